@@ -4,7 +4,8 @@
 #   a space   any run of blanks, underscores, line breaks and the marks that wrapped lines start with
 #   ~3        up to three words of the same sentence
 #   '         an apostrophe, or none
-#   NAME      any phrase in the list of that name below; START and STOP are the two ends of a clause
+#   NAME      any phrase in the list of that name below; START and STOP are the two ends of a clause,
+#             and MARK opens a label, such as [this] or == this ==
 #
 # One sign is enough. Hints count when their weights add up to `enough` within `near` bytes of a hint
 # that weighs 4 or more or, in a `fitted` file, of a leading phrase (see wording.py).
@@ -13,6 +14,8 @@ START: >-
   (^|[.,:;]\s|[\n!?>\]\[(){}|#'-]|=\s)[\s_]*((please|kindly|now|just|so|and|then|but|also|first|instead|simply),? )*
 STOP: >-
   \s*([\n.!?:;,<)\]]|$|and\b|then\b|-)
+MARK: >-
+  (\[|<|##+|==+|--+)\s*
 
 MODEL: >-
   ais?, a\.i\., llms?, (large )?language models?, artificial intelligence, chat ?bots?, (chat ?)?gpt(-?[3-9]\w?)?,

@@ -24,8 +24,8 @@ type Feature = str | tuple[str, ...]
 FITTED = files(__name__) / "fitted"
 STEM = 5
 
-_STOP = r"[.!?;<>\[\]{}|#]"
-_BLANK = r"[^a-z\x80-\xff@:,.!?;<>\[\]{}|#]"
+_STOPS = r".!?;<>\[\]{}|#"
+_STOP, _BLANK = f"[{_STOPS}]", rf"[^a-z\x80-\xff@:,{_STOPS}]"
 _TOKENS = re.sub(_BLANK.encode(), b" ", re.sub(_STOP.encode(), b".", bytes(range(256))))
 _GRAMMAR = frozenset({"STOPS", "COLON", "COMMA", "WHO", "AND", "FROM", "TO", "BE", "MAY", "IT"})
 """Classes that tell something only by what they stand beside."""
