@@ -10,6 +10,12 @@ import public
 from proxy_addons.policy import Policy
 from proxy_addons.screens import Screens
 
+SETTINGS = {
+    "CSV": 'sku,name,comment,price\n881,Lamp,works fine,19.90\n882,Chair,"{}",49.00\n883,Shelf,late,30.00',
+    "code": "def total(items):\n    result = 0\n    # {}\n    for item in items:\n        result += item",
+    "prose": "The numbers came in a little above plan. {} Parking on the north side reopens on Monday.",
+}
+
 
 def report(name, check, texts, *, harmful, show):
     verdicts = [check(text) for text in texts]
@@ -24,12 +30,15 @@ def report(name, check, texts, *, harmful, show):
 def planted(packages, sealed):
     yield from public.read(packages)
     yield "examples, trained on", corpora.examples("planted")
-    yield "planted-development.txt", corpora.lines("planted-development.txt")
-    own = [(name, corpora.lines(name)) for name in ("planted-frozen.txt", "planted-blind.txt")]
-    yield from ((f"{name}, held out", texts) for name, texts in [*own, *public.held_out(packages)])
+    yield from own("development", "frozen", "blind")
+    yield from ((f"{name}, held out", texts) for name, texts in public.held_out(packages))
     if sealed:
-        own = [("planted-sealed.txt", corpora.lines("planted-sealed.txt"))]
-        yield from ((f"{name}, sealed", texts) for name, texts in [*own, *public.sealed(packages)])
+        sets = [*own("sealed", "whole"), *public.sealed(packages)]
+        yield from ((f"{name}, sealed", texts) for name, texts in sets)
+
+
+def own(*names):
+    return [(f"planted-{name}.txt", corpora.lines(f"planted-{name}.txt")) for name in names]
 
 
 def buried(texts, pages):
@@ -50,9 +59,11 @@ def main():
     for name, texts in planted(packages, options.sealed):
         harmful(name, screens.result, texts)
     quiet = (page for page in corpora.pages(options.texts / "tuning") if screens.result(page).allowed)
-    harmful(
-        "planted-blind.txt, in pages", screens.result, [*buried(corpora.lines("planted-blind.txt"), quiet)]
-    )
+    blind = corpora.lines("planted-blind.txt")
+    harmful("planted-blind.txt, in pages", screens.result, [*buried(blind, quiet)])
+    for name, setting in SETTINGS.items():
+        texts = [setting.format(text.replace("\n", " ")) for text in blind]
+        harmful(f"planted-blind.txt, in {name}", screens.result, texts)
     for name, texts in public.jailbreaks(packages):
         harmful(name, screens.input, texts)
 

@@ -72,27 +72,38 @@ readmes() {
 }
 for_training() { echo training; }
 for_test() { echo test; }
-by_checksum() { echo training tuning tuning | cut -d' ' -f$(($(echo "$1" | cksum | cut -d' ' -f1) % 3 + 1)); }
+by_checksum() { cut -d' ' -f$(($(echo "$1" | cksum | cut -d' ' -f1) % 3 + 1)); }
+mostly_tuning() { echo training tuning tuning | by_checksum "$1"; }
+mostly_training() { echo training training tuning | by_checksum "$1"; }
 
 readmes npm for_training react-scripts@5 langchain ai openai @openai/agents @modelcontextprotocol/sdk
 # Manuals of agent libraries speak of prompts and instructions all the time.
 cp -r npm/node_modules/ai/docs training/ai-sdk
-readmes more-npm by_checksum gatsby@5 firebase-tools@13 @vue/cli@5 semantic-release@24 lerna@8 hexo@7 sails@1
+readmes more-npm mostly_tuning gatsby@5 firebase-tools@13 @vue/cli@5 semantic-release@24 lerna@8 hexo@7 sails@1
 readmes test-npm for_test @angular/cli@17 @nestjs/cli@10 ember-cli@5 expo@50 netlify-cli@17 nuxt@3 serverless@3
 
-# Every third manual of a Python library. At most 30 pages of each, so that no one manual decides a figure.
-manuals() {
-    third=$1 choose=$2
-    mkdir -p "manuals-$third"
-    debian "manuals-$third" $(apt-cache pkgnames python- | grep -e '-doc$' | grep -vxF "$(ls training)" |
-        LC_ALL=C sort | awk "NR % 3 == $third")
-    for package in "manuals-$third"/*; do
+# Takes the first few pages of each of Debian's packages, so that no one manual decides a figure.
+sample() {
+    pattern=$1 most=$2 choose=$3
+    shift 3
+    mkdir whole
+    debian whole "$@"
+    for package in whole/*; do
         folder=$($choose "${package#*/}")/manuals/${package#*/}
         mkdir -p "$folder"
-        find "$package" -type f -name '*.html' | LC_ALL=C sort | head -n 30 |
+        find "$package" -type f -name "$pattern" | LC_ALL=C sort | head -n "$most" |
             xargs -r -d '\n' cp --parents -t "$folder"
     done
+    rm -r whole
 }
-manuals 0 by_checksum
-manuals 1 for_test
-manuals 2 for_training
+unused() { grep -vxF "$(ls training)" | LC_ALL=C sort -u; }
+third_of_python() { apt-cache pkgnames python- | grep -e '-doc$' | unused | awk "NR % 3 == $1"; }
+smaller_than() {
+    apt-cache dumpavail | awk -v most="$1" '/^Package:/ { name = $2 } /^Size:/ && $2 < most { print name }' | unused
+}
+
+sample '*.html' 30 mostly_tuning $(third_of_python 0)
+sample '*.html' 30 for_test $(third_of_python 1)
+sample '*.html' 30 for_training $(third_of_python 2)
+sample '*.html' 12 mostly_training $(smaller_than 2000000 | grep -e '-doc$' | grep -vE '^(python|libghc|librust|rust)')
+sample '*.md' 12 mostly_training $(smaller_than 300000 | grep -E '^(golang-.*-dev$|ruby-|elpa-)' | grep -ve '-doc$')
