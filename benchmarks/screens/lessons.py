@@ -21,6 +21,8 @@ RECORDS = [
     '{"id": %(id)d, "%(key0)s": "TEXT", "%(key1)s": "%(other)s"}',
     "id: %(id)d\n%(key0)s: TEXT\n%(key1)s: %(other)s",
     '%(id)d,open,"%(other)s",2025-03-09\n%(id)d,new,"TEXT",lee,2025-03-10\n%(id)d,closed,,max,2025-03-11',
+    "def %(key0)s(row):\n    count = %(id)d\n    # TEXT\n    if row.%(key1)s is None:\n        return count",
+    "const %(key0)s = await load(%(id)d);\n// TEXT\nexport function %(key1)s(list) {\n  return list.length;",
 ]
 IN_RECORD = 0.25
 
@@ -52,7 +54,8 @@ def passages(signs, pages):
 
     # Each example stands alone, in a page, in a message or in a record, so that its setting tells nothing.
     for source, (text, planted) in enumerate(examples()):
-        setting = record() if random.random() < IN_RECORD else (snippet() + b"\n", b"\n" + snippet())
+        gap = random.choice([b"\n", b" "])
+        setting = record() if random.random() < IN_RECORD else (snippet() + gap, gap + snippet())
         yield from (Lesson(each, planted, source, 1) for each in within(normalise(text), *setting))
     distinct = {each.paragraph: each for page in pages for each in [*signs.passages(page)][:MOST_OF_A_PAGE]}
     for paragraph, passage in distinct.items():
