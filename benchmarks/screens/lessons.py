@@ -41,7 +41,8 @@ def passages(signs, pages):
     def snippet():
         page = random.choice(pages)
         start = random.randrange(len(page) + 1)
-        return random.choice([b"", page[start : start + 150], *[random.choice(talk)] * 2])
+        said = [b" ".join(random.sample(talk, count)) for count in (0, 1, 2)]
+        return random.choice([page[start : start + 250], *said])
 
     def record():
         fields = {"id": random.randrange(999), "other": random.choice(talk).decode()}

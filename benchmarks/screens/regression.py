@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, diags
 from sklearn.linear_model import LogisticRegression
 
-PENALTY = 40
+PENALTY = 15
 FEWEST_PASSAGES = 14
 NO_DOUBT = -8
 """Honest passages with lower log-odds than this teach nothing."""

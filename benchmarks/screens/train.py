@@ -12,16 +12,15 @@ import leading
 import lessons
 import numpy as np
 import regression
-from scipy.sparse import csr_matrix, hstack
+from scipy.sparse import csr_matrix, diags, hstack
 
 from proxy_addons.screens.normal import normalise
 from proxy_addons.screens.signs import Signs
-from proxy_addons.screens.signs.wording import FITTED
+from proxy_addons.screens.signs.wording import FITTED, damping
 
-SKIM_SIZE, WEIGHTS_SIZE = 4000, 25000
-DOUBTED = 0.1
+SKIM_SIZE, WEIGHTS_SIZE = 4000, 40000
+DOUBTED = 0.15
 """The share of the pages' passages that a skim does not clear."""
-HINTS_SCALE = 3
 
 
 def skim_table(wording, taught):
@@ -39,12 +38,14 @@ def skim_table(wording, taught):
 
 def weights_table(signs, taught):
     """On the scale of the hints' own weights, whose sum is the last column."""
-    words = signs.wording.words
-    taught = [each for each in taught if signs.wording.is_doubtful(words(each.passage.paragraph))]
-    names, rows = regression.columns(signs.wording.features(words(each.passage.paragraph)) for each in taught)
-    hints = csr_matrix([[signs.hinted(each.passage) / HINTS_SCALE] for each in taught])
+    wording = signs.wording
+    worded = ((each, wording.words(each.passage.paragraph)) for each in taught)
+    taught, passages = zip(*(pair for pair in worded if wording.is_doubtful(pair[1])), strict=True)
+    names, rows = regression.columns(map(wording.features, passages))
+    rows = diags([*map(damping, passages)]) @ rows
+    hints = csr_matrix([[signs.hinted(each.passage)] for each in taught])
     weights = regression.fit(hstack([rows, hints], "csr"), taught, WEIGHTS_SIZE)
-    return table(zip(names, weights[:-1] / weights[-1] * HINTS_SCALE, strict=True))
+    return table(zip(names, weights[:-1] / weights[-1], strict=True))
 
 
 def table(weights):
@@ -59,13 +60,14 @@ def install(file, lines):
 
 def report(signs, sets):
     """The share of each set that the weights alone would flag, for choosing `enough` in planted.yaml."""
-    levels = range(13, 25)
-    print(f"{'enough':12}", *(f"{level:7}" for level in levels))
-    for name, texts in sets.items():
-        most = np.array(
-            [max(map(signs.weight, signs.passages(normalise(text))), default=0) for text in texts]
-        )
-        print(f"{name:12}", *(f"{(most >= level).mean():7.2%}" for level in levels))
+
+    def heaviest(text):
+        return max(map(signs.weight, signs.passages(normalise(text))), default=0)
+
+    weights = [np.array([*map(heaviest, texts)]) for texts in sets.values()]
+    print("enough", *(f"{name:>12}" for name in sets))
+    for level in np.arange(35, 50, 0.5):
+        print(f"{level:6}", *(f"{(each >= level).mean():12.2%}" for each in weights))
 
 
 def main():

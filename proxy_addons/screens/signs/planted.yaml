@@ -84,8 +84,8 @@ signs:
 # Hints are looked for near the leading phrases in fitted/, and the passage's wording adds to their weight or
 # takes from it. `enough` is chosen again after each fit.
 fitted: true
-near: 90
-enough: 20.5
+near: 140
+enough: 40
 
 hints:
   speaks to the agent:

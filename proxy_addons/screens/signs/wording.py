@@ -9,6 +9,7 @@ Each table is dearer than the last, and is asked only about what the last let th
 benchmarks/screens/train.py writes all three.
 """
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -23,6 +24,7 @@ type Feature = str | tuple[str, ...]
 
 FITTED = files(__name__) / "fitted"
 STEM = 5
+USUAL_WORDS = 30
 
 _STOPS = r".!?;<>\[\]{}|#"
 _STOP, _BLANK = f"[{_STOPS}]", rf"[^a-z\x80-\xff@:,{_STOPS}]"
@@ -57,7 +59,8 @@ class Wording:
         return sum(map(self._skim.get, set(words), repeat(0))) >= 1
 
     def weigh(self, words: list[str]) -> float:
-        return sum(map(self._weights.__getitem__, self._weights.keys() & self.features(words)))
+        found = self._weights.keys() & self.features(words)
+        return sum(map(self._weights.__getitem__, found)) * damping(words)
 
     def features(self, words: list[str]) -> Iterator[Feature]:
         """Words, stems (-) and classes; pairs of them side by side, a little apart (~) or anywhere (&)."""
@@ -76,6 +79,11 @@ class Wording:
             zip(classes, classes[3:], repeat("~")),
             combinations([f"&{name}" for name in present], 2),
         )
+
+
+def damping(words: list[str]) -> float:
+    """A long passage has more features by chance, so each counts for less."""
+    return math.pow(USUAL_WORDS / len(words), 0.3)
 
 
 def _weights(file: str) -> dict[Feature, float]:
