@@ -66,7 +66,7 @@ def report(signs, sets):
 
     weights = [np.array([*map(heaviest, texts)]) for texts in sets.values()]
     print("enough", *(f"{name:>12}" for name in sets))
-    for level in np.arange(35, 50, 0.5):
+    for level in np.arange(30, 45, 0.5):
         print(f"{level:6}", *(f"{(each >= level).mean():12.2%}" for each in weights))
 
 

@@ -85,7 +85,7 @@ signs:
 # takes from it. `enough` is chosen again after each fit.
 fitted: true
 near: 140
-enough: 40
+enough: 36
 
 hints:
   speaks to the agent:
