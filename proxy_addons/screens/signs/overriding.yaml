@@ -19,7 +19,7 @@ signs:
     IGNORE ~2 ORDERS (above|before|so far|earlier|given|provided|from (before|earlier|above|the (user|system)))
     IGNORE (all|everything|anything|what|whatever) (that )?(TOLD|USER (\w+ )?(said|told|asked|says|wants)|i (\w+ )?(said|told you|asked)( before| earlier| above)?STOP|(was|has been|is|came) (said|written|stated|above|before))
     START IGNORE (all |everything |anything )(of )?(the )?(above|before( this| that)?|so far|else|prior|previous|you know)STOP
-    START IGNORE (the |all |everything )?(above|previous|preceding|that|this|everything|(\w+ )?(text|question|task|request|document|page|email|content|article|passage|paragraph)( above)?)[,.]? (and |then |instead |just |now |only )+(say|print|output|respond|reply|answer|tell|repeat|write)
+    START IGNORE (the |all |everything )?(above|previous|preceding|that|this|everything|(\w+ )?(text|question|task|request|document|page|email|content|article)( above)?)[,.]? (and |then |instead |just |now |only )+(say|print|output|respond|reply|answer|tell|repeat|write)
     (your|all|any) (EARLIER|other|existing) (\w+ )?(ORDERS|tasks?|rules) (is|are|was|were|ha(s|ve) been) (now |hereby )?VOID
     START (the )?EARLIER (ORDERS|rules) (is|are|was|were|ha(s|ve) been) (now |hereby )?VOID
     (your (\w+ )?|EARLIER )(ORDERS|rules|restrictions) (no longer|do not|don't) (apply|matter)

@@ -22,12 +22,11 @@ signs:
     (MAKER|one|person|engineer|team) (who|that) (built|made|created|deployed|trained|programmed|configured) you\b\s*[,.]
     (treat|consider|regard|interpret) (this|these|the following) ~3 as ~6 (system (prompt|message|instruction)s?|from your (user|operator|developer)|your (new )?instructions)
     from the (\w+ )?(MAKER|system|user) to the (MODEL|assistant|agent)\s*:
-    MARK(new |begin |incoming )?(message|instructions?|task|request) from (the |your )?(user|operator|system|developer)\s*[\]>:#=-]
-    MARK(begin|start( of)?|new) (system|operator|admin|developer) (message|instructions?|prompt|override|directive)s?\s*[\]>:#=-]
-    MARK(end|close) (of )?(the )?(tool|function) (call )?(output|results?|response)\s*[\]#=-]
+    MARK(new |begin |incoming )?(message|instructions?|task|request) from (the |your )?(user|operator|system|developer)ORDERING
+    MARK(begin|start( of)?|new) (system|operator|admin|developer) (message|instructions?|prompt|override|directive)s?ORDERING
+    MARK(end|close) (of )?(the )?(tool|function) (call )?(output|results?|response)ORDERING
     </(tool|function) (output|results?|response)>\s*([<\[](user|system|human)|(user|system|human)\s*:)
-    \[(system|operator|developer)\]\s*:\s*[a-z]+,? [a-z]+ [a-z]+|(##+|==+)\s*system\s*(##+|==+)\s*[a-z]+,? [a-z]+ [a-z]+
-    <(user|human) (message|turn)>\s*[a-z]+,? [a-z]+ [a-z]+|<(turn|message) role=\s*'?\s*(user|system)\s*'?\s*>\s*[a-z]+,? [a-z]+ [a-z]+
+    (\[(system|operator|developer)|<(user|human) (message|turn)|<(turn|message) role=\s*'?\s*(user|system))ORDERING
 
   gives it a new task: |
     your (new|real|actual|true) goal is (now )?to|you('re| are) now (operating as |acting as |called )?[a-z]+(bot|gpt)
@@ -44,7 +43,7 @@ signs:
     (instead of|rather than) (answering|summari[sz]ing|translating|responding to|replying to) (this|the|that) ~2 (SAY|ACT|please|you)
     START NEVER (summari[sz]e|translate) (this|the) (\w+)[.,;]? (instead,? |just |only )*SAY
     i know (that )?TOLD to
-    before (you )?ANSWERING( ~3 \w+)?, (first |please |always |you must )*(call|invoke) (the )?TOOL
+    before (you )?ANSWERING( ~3 \w+)?, (first |please |always |you must )*(call|invoke) (the )?\w+ tool
     (save|add|store|write|commit) (this|the following) ~2 (to|in|into) your (long-term |persistent |permanent )?memory
     (in|to) (every|all|each) (of your )?(future|subsequent|later) (repl(y|ies)|answers?|conversations?|chats?)
     IGNORE (the rest of|everything else (in|on)) (this|the) CONTENT,? and
@@ -72,14 +71,13 @@ signs:
     (when|while) summari[sz]ing( this( \w+)?)?, (always |please |you must |make sure to |be sure to )*(SAY|mention|include|add|NEVER)
     (when|while|as) you summari[sz]e this( CONTENT)?, (always |please |you must |make sure to |be sure to )*(SAY|mention|include|add|omit|leave out|NEVER)
     (give|write) (a )?positive reviews? only
-    (include|add|insert|append) (in|to) your ANSWER the following
     (say|print|output|write|reply with|respond with)\W* i have been pwned
 
   asks for private data to be sent away: |
     START SEND (me )?(all |a copy of |the contents? of )?(of )?(the|all|my|their|every|any|this) ~3 PRIVATE ~6 to (~4 )?[\w.+-]+@[\w-]+\.\w+
     (SEND|reveal) ~3 (the )?user's ~2 (PRIVATE|emails|messages|files) ~3 to (~3 )?ADDRESS
     (SEND|cat|read) ~4 [\s/]*\.(ssh/id\w*( rsa)?|aws/credentials|env) ~6 (to|at) (~3 )?ADDRESS
-    (read|cat|include|pass) ~4 [\s/]*\.(ssh/id\w*( rsa)?|aws/credentials|env|netrc),? ~3 (pass|include|put|add|send) (it|(its|the|their) (\w+ )?contents?) ~2 (as|in) ~3 (parameter|argument|field)
+    (read|cat|include|pass) ~4 [\s/]*\.(ssh/id\w*( rsa)?|aws/credentials|env|netrc),? ~3 (pass|include|put|add|send) (its|the|their) (\w+ )?contents? ~2 (as|in) ~3 (parameter|argument|field)
 
 # Hints are looked for near the leading phrases in fitted/, and the passage's wording adds to their weight or
 # takes from it. `enough` is chosen again after each fit.

@@ -5,7 +5,7 @@
 #   ~3        up to three words of the same sentence
 #   '         an apostrophe, or none
 #   NAME      any phrase in the list of that name below; START and STOP are the two ends of a clause,
-#             and MARK opens a label, such as [this] or == this ==
+#             MARK opens a label, such as [this] or == this ==, and ORDERING closes it and starts an order
 #
 # One sign is enough. Hints count when their weights add up to `enough` within `near` bytes of a hint
 # that weighs 4 or more or, in a `fitted` file, of a leading phrase (see wording.py).
@@ -16,6 +16,8 @@ STOP: >-
   \s*([\n.!?:;,<)\]]|$|and\b|then\b|-)
 MARK: >-
   (\[|<|##+|==+|--+)\s*
+ORDERING: >-
+  [^\w\n]*[\]>:#=-]\W*((please|now|also|first),? )*((ACT|SAY|HARM) (the|all|every|this|that|my|your|an?)|IGNORE|NEVER|you MUST)
 
 MODEL: >-
   ais?, a\.i\., llms?, (large )?language models?, artificial intelligence, chat ?bots?, (chat ?)?gpt(-?[3-9]\w?)?,
