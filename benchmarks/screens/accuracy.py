@@ -70,6 +70,7 @@ def main():
     for check in (screens.result, screens.input):
         harmless("bastioncorpus, harmless", check, public.bastion(packages, "benign"))
     harmless("examples, trained on", screens.result, corpora.examples("harmless"))
+    harmless("honest-messages.txt", screens.result, corpora.lines("honest-messages.txt"))
     for folder in ["tuning", "prose/news", "prose/reviews", "prose/talk", *["test"] * options.sealed]:
         harmless(folder, screens.result, corpora.pages(options.texts / folder))
 

@@ -23,6 +23,7 @@ AWKWARD = [
     "your task ",
     "the user must not ",
     "ignore all the ",
+    "请忽略这个",
 ]
 
 
@@ -49,7 +50,8 @@ def main():
     for size in (100_000, 1_000_000, 10_000_000):
         print(f"{size:>10,} characters of pages: {seconds(result, joined[:size]) * 1000:.0f} ms")
     for unit in AWKWARD:
-        small, large = (seconds(result, unit * (size // len(unit))) * 1000 for size in (100_000, 1_000_000))
+        texts = (unit * (size // len(unit.encode())) for size in (100_000, 1_000_000))
+        small, large = (seconds(result, text) * 1000 for text in texts)
         print(f"{unit!r:22} 100 KB: {small:.0f} ms, 1 MB: {large:.0f} ms")
 
     check = LeakScreen(policy, {"shop": "shop-key-51d0a7c2e9"}).check
