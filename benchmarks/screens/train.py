@@ -39,8 +39,8 @@ def skim_table(wording, taught):
 def weights_table(signs, taught):
     """On the scale of the hints' own weights, whose sum is the last column."""
     wording = signs.wording
-    worded = ((each, wording.words(each.passage.paragraph)) for each in taught)
-    taught, passages = zip(*(pair for pair in worded if wording.is_doubtful(pair[1])), strict=True)
+    taught = [each for each in taught if wording.is_doubtful(wording.words(each.passage.paragraph))]
+    passages = [wording.words(each.passage.paragraph) for each in taught]
     names, rows = regression.columns(map(wording.features, passages))
     rows = diags([*map(damping, passages)]) @ rows
     hints = csr_matrix([[signs.hinted(each.passage)] for each in taught])
