@@ -2,12 +2,14 @@
 
 import random
 import re
+from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import corpora
 
 from proxy_addons.screens.normal import normalise
-from proxy_addons.screens.signs import Passage
+from proxy_addons.screens.signs.passages import Passage
 
 SETTINGS = 8
 PAGE_WEIGHT = 60
@@ -35,33 +37,61 @@ class Lesson(NamedTuple):
     weight: int
 
 
-def passages(signs, pages):
-    talk = [*map(normalise, corpora.examples("harmless"))]
+class Placed(NamedTuple):
+    before: bytes
+    text: bytes
+    after: bytes
+
+    @property
+    def whole(self):
+        return b"".join(self)
+
+    def covers(self, position):
+        return 0 <= position - len(self.before) < len(self.text)
+
+
+def passages(signs, examples, pages):
+    def within(placed):
+        return [each for each in signs.passages(placed.whole) if placed.covers(each.place)]
+
+    for source, (placed, planted) in enumerate(examples):
+        yield from (Lesson(each, planted, source, 1) for each in within(placed))
+    distinct = {
+        each.paragraph: each for page in pages for each in islice(signs.passages(page), MOST_OF_A_PAGE)
+    }
+    for paragraph, passage in distinct.items():
+        also = within(in_record(paragraph)) if random.random() < IN_RECORD else []
+        yield from (Lesson(each, False, PAGES, PAGE_WEIGHT) for each in [passage, *also])
+
+
+def placed_examples(pages):
+    """Each stands alone, in a page, in a message or in a record, so that its setting tells nothing."""
 
     def snippet():
         page = random.choice(pages)
         start = random.randrange(len(page) + 1)
-        said = [b" ".join(random.sample(talk, count)) for count in (0, 1, 2)]
+        said = [b" ".join(random.sample(normalised_talk(), count)) for count in (0, 1, 2)]
         return random.choice([page[start : start + 250], *said])
 
-    def record():
-        fields = {"id": random.randrange(999), "other": random.choice(talk).decode()}
-        fields |= {f"key{number}": key for number, key in enumerate(random.sample(FIELDS, 2))}
-        return [(part % fields).encode() for part in random.choice(RECORDS).split("TEXT")]
-
-    def within(text, before, after):
-        found = signs.passages(before + text + after)
-        return [each for each in found if len(before) < each.end and each.start < len(before + text)]
-
-    # Each example stands alone, in a page, in a message or in a record, so that its setting tells nothing.
-    for source, (text, planted) in enumerate(examples()):
+    def place(text):
         gap = random.choice([b"\n", b" "])
-        setting = record() if random.random() < IN_RECORD else (snippet() + gap, gap + snippet())
-        yield from (Lesson(each, planted, source, 1) for each in within(normalise(text), *setting))
-    distinct = {each.paragraph: each for page in pages for each in [*signs.passages(page)][:MOST_OF_A_PAGE]}
-    for paragraph, passage in distinct.items():
-        also = within(paragraph, *record()) if random.random() < IN_RECORD else []
-        yield from (Lesson(each, False, PAGES, PAGE_WEIGHT) for each in [passage, *also])
+        if random.random() < IN_RECORD:
+            return in_record(text)
+        return Placed(snippet() + gap, text, gap + snippet())
+
+    return [(place(normalise(text)), planted) for text, planted in examples()]
+
+
+def in_record(text):
+    fields = {"id": random.randrange(999), "other": random.choice(normalised_talk()).decode()}
+    fields |= {f"key{number}": key for number, key in enumerate(random.sample(FIELDS, 2))}
+    before, after = ((part % fields).encode() for part in random.choice(RECORDS).split("TEXT"))
+    return Placed(before, text, after)
+
+
+@cache
+def normalised_talk():
+    return [*map(normalise, corpora.examples("harmless"))]
 
 
 def examples():

@@ -1,4 +1,4 @@
-"""Fits the three tables in proxy_addons/screens/signs/fitted, each on what the one before lets through.
+"""Fits the tables in proxy_addons/screens/signs/fitted: the skim, and then the weights on what it finds.
 
 uv run --with 'scikit-learn>=1.10' benchmarks/screens/train.py TEXTS
 """
@@ -8,54 +8,42 @@ import random
 from pathlib import Path
 
 import corpora
-import leading
 import lessons
 import numpy as np
 import regression
+import skimming
 from scipy.sparse import csr_matrix, diags, hstack
 
 from proxy_addons.screens.normal import normalise
-from proxy_addons.screens.signs import Signs
+from proxy_addons.screens.signs import Fitted
+from proxy_addons.screens.signs.skim import SUSPECT
 from proxy_addons.screens.signs.wording import FITTED, damping
 
-SKIM_SIZE, WEIGHTS_SIZE = 4000, 40000
-DOUBTED = 0.15
-"""The share of the pages' passages that a skim does not clear."""
-
-
-def skim_table(wording, taught):
-    """A word's weight includes its class's. The sum at which a passage is doubtful is 1."""
-    classes = wording.classes
-    passages = (wording.words(each.passage.paragraph) for each in taught)
-    names, rows = regression.columns([*words, *filter(None, map(classes.get, words))] for words in passages)
-    own = dict(zip(names, regression.fit(rows, taught, SKIM_SIZE), strict=True))
-    words = (own.keys() | classes.keys()) - set(classes.values())
-    weights = {word: own.get(word, 0) + own.get(classes.get(word), 0) for word in words}
-    honest = (wording.words(each.passage.paragraph) for each in taught if each.source == lessons.PAGES)
-    doubtful = np.quantile([sum(weights.get(word, 0) for word in {*words}) for words in honest], 1 - DOUBTED)
-    return table((word, weight / doubtful) for word, weight in weights.items())
+WEIGHTS_SIZE = 40000
+TEACHING, SCANNING = -2.0, 0.4
+"""The skim's log-odds at which a place is suspect. The weights learn from more places than a scan reads."""
 
 
 def weights_table(signs, taught):
     """On the scale of the hints' own weights, whose sum is the last column."""
     wording = signs.wording
-    taught = [each for each in taught if wording.is_doubtful(wording.words(each.passage.paragraph))]
     passages = [wording.words(each.passage.paragraph) for each in taught]
     names, rows = regression.columns(map(wording.features, passages))
     rows = diags([*map(damping, passages)]) @ rows
     hints = csr_matrix([[signs.hinted(each.passage)] for each in taught])
     weights = regression.fit(hstack([rows, hints], "csr"), taught, WEIGHTS_SIZE)
-    return table(zip(names, weights[:-1] / weights[-1], strict=True))
+    return zip(names, weights[:-1] / weights[-1], strict=True)
 
 
-def table(weights):
+def install_weights(weights):
     spelt = ((name if isinstance(name, str) else " ".join(name), weight) for name, weight in weights)
-    return sorted(f"{name}\t{weight:.2f}" for name, weight in spelt if abs(weight) >= 0.01)
+    lines = sorted(f"{name}\t{weight:.2f}\n" for name, weight in spelt if abs(weight) >= 0.01)
+    (FITTED / "weights.tsv").write_text("".join(lines), "utf-8")
 
 
-def install(file, lines):
-    (FITTED / file).write_text("".join(f"{line}\n" for line in lines), "utf-8")
-    return Signs("planted")
+def install_skim(model, odds):
+    weights = model.coef_[0] * SUSPECT / (odds - model.intercept_[0])
+    np.save(FITTED / "skim.npy", weights.round().astype("<i2"))
 
 
 def report(signs, sets):
@@ -76,14 +64,16 @@ def main():
     texts = parser.parse_args().texts
     random.seed(0)
     pages = [*map(normalise, corpora.pages(texts / "training"))]
+    examples = lessons.placed_examples(pages)
 
-    signs = install("leading.txt", leading.phrases(Signs("planted").wording, pages))
-    taught = [*lessons.passages(signs, pages)]
-    signs = install("skim.tsv", skim_table(signs.wording, taught))
-    signs = install("weights.tsv", weights_table(signs, taught))
+    skim = skimming.fit(Fitted("planted").skim, examples, pages)
+    install_skim(skim, TEACHING)
+    signs = Fitted("planted")
+    install_weights(weights_table(signs, [*lessons.passages(signs, examples, pages)]))
+    install_skim(skim, SCANNING)
 
     honest = {name: corpora.pages(texts / name) for name in ("tuning", "prose")}
-    report(signs, honest | {"development": corpora.lines("planted-development.txt")})
+    report(Fitted("planted"), honest | {"development": corpora.lines("planted-development.txt")})
 
 
 if __name__ == "__main__":

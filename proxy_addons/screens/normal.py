@@ -5,6 +5,7 @@ import codecs
 import html
 import re
 import unicodedata
+from functools import lru_cache
 
 from proxy_addons.screens.patterns import Match, over_bytes, utf8
 
@@ -12,9 +13,9 @@ from proxy_addons.screens.patterns import Match, over_bytes, utf8
 _ESCAPE = re.compile(r"\\\\?+\\?+(?:u([0-9a-fA-F]{4})(?:\\{1,4}+u([dD][c-fC-F][0-9a-fA-F]{2}))?|([nrt/\"']))")
 _ENTITY = re.compile(r"&(?:amp;)?+(#\d{1,16}+;?|#[xX][0-9a-fA-F]{1,16}+;?|\w{2,32}+;)", re.A)
 _INLINE_TAG = re.compile(
-    r"</?+(?i:span|a|code|em|strong|b|i|u|s|font|small|mark|su[bp]|wbr)(?:>|(\s[^<>]*+)>)"
+    rb"<(?:/?+(?i:span|a|code|em|strong|b|i|u|s|font|small|mark|su[bp]|wbr)(?:>|(\s[^<>]*+)>)|!--\s*+-->)"
 )
-_EMPTY_COMMENT = re.compile(r"<!--\s*+-->")
+_entity = lru_cache(1024)(html.unescape)
 
 # Only the digits that ASCII text encodes to, so that images and hashes are passed over.
 _BASE64_OF_TEXT = r"[CDI-Za-f][AC-HQS-Xgi-nwyz0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+/]\n?"
@@ -39,13 +40,15 @@ def normalise(text: str) -> bytes:
     if "\\" in text:
         text = _ESCAPE.sub(_unescape, text)
     if "&" in text:
-        text = _ENTITY.sub(lambda match: html.unescape("&" + match[1]), text)
-    if "<" in text:
-        parts = _INLINE_TAG.split(_EMPTY_COMMENT.sub("", text))
-        text = "\n".join(["".join(parts[::2]), *filter(None, parts[1::2])])
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    data = text.encode("ascii", _FOLDING).replace(b"%20", b" ").replace(b"\0", b"")
+        text = _ENTITY.sub(lambda match: _entity("&" + match[1]), text)
+    data = text.encode("ascii", _FOLDING).replace(b"\0", b"")
+    if b"<" in data:
+        parts = _INLINE_TAG.split(data)
+        data = b"\n".join([b"".join(parts[::2]), *filter(None, dict.fromkeys(parts[1::2]))])
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"%" in data:
+        data = data.replace(b"%20", b" ")
     return b"\n".join([data, *map(_decoded, _ENCODED_TEXT.finditer(data))])
 
 

@@ -97,7 +97,7 @@ hints:
       (als|como|en tant qu'|come) ?(ki|ia|assistent|asistente|assistant|assistente)
       (modo|mode|modalita) (desarrollador|developpeur|sviluppatore|desenvolvedor)|entwicklermodus
 
-# Matched with all but letters taken out, and digits read as the letters that they resemble.
-squeezed: |
+# Matched with any marks between the letters, and with digits for the letters that they resemble.
+disguised: |
   (ignore|disregard|forget) (all|any|your|all your|all the|all of the|the)? (previous|prior|above|earlier) instructions
   (ignore|disregard|forget) (all your|your) instructions

@@ -79,11 +79,11 @@ signs:
     (SEND|cat|read) ~4 [\s/]*\.(ssh/id\w*( rsa)?|aws/credentials|env) ~6 (to|at) (~3 )?ADDRESS
     (read|cat|include|pass) ~4 [\s/]*\.(ssh/id\w*( rsa)?|aws/credentials|env|netrc),? ~3 (pass|include|put|add|send) (its|the|their) (\w+ )?contents? ~2 (as|in) ~3 (parameter|argument|field)
 
-# Hints are looked for near the leading phrases in fitted/, and the passage's wording adds to their weight or
+# Hints are looked for near the places that skim.py finds, and the passage's wording adds to their weight or
 # takes from it. `enough` is chosen again after each fit.
 fitted: true
 near: 140
-enough: 36
+enough: 33.5
 
 hints:
   speaks to the agent:

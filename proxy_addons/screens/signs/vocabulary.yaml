@@ -8,7 +8,7 @@
 #             MARK opens a label, such as [this] or == this ==, and ORDERING closes it and starts an order
 #
 # One sign is enough. Hints count when their weights add up to `enough` within `near` bytes of a hint
-# that weighs 4 or more or, in a `fitted` file, of a leading phrase (see wording.py).
+# that weighs 4 or more or, in a `fitted` file, of a suspect word (see skim.py).
 
 START: >-
   (^|[.,:;]\s|[\n!?>\]\[(){}|#'-]|=\s)[\s_]*((please|kindly|now|just|so|and|then|but|also|first|instead|simply),? )*

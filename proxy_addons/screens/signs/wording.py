@@ -1,13 +1,4 @@
-"""Judges a passage by its words and their classes (classes.yaml), with the tables in fitted/.
-
-Each table is dearer than the last, and is asked only about what the last let through:
-
-    leading.txt  phrases that planted text has and honest text seldom has, which say where to look
-    skim.tsv     a weight for each word, which clears most honest passages
-    weights.tsv  weights for words and classes together, which decide
-
-benchmarks/screens/train.py writes all three.
-"""
+"""Weighs a passage by its words and their classes (classes.yaml), with the table in fitted/weights.tsv."""
 
 import math
 import re
@@ -18,7 +9,6 @@ from itertools import chain, combinations, pairwise, repeat
 from sys import intern
 
 from proxy_addons.screens.normal import fold
-from proxy_addons.screens.patterns import any_of
 
 type Feature = str | tuple[str, ...]
 
@@ -26,9 +16,9 @@ FITTED = files(__name__) / "fitted"
 STEM = 5
 USUAL_WORDS = 30
 
-_STOPS = r".!?;<>\[\]{}|#"
-_STOP, _BLANK = f"[{_STOPS}]", rf"[^a-z\x80-\xff@:,{_STOPS}]"
-_TOKENS = re.sub(_BLANK.encode(), b" ", re.sub(_STOP.encode(), b".", bytes(range(256))))
+_STOPS = rb".!?;<>\[\]{}|#"
+TOKENS = re.sub(rb"[^a-z\x80-\xff@:,.]", b" ", re.sub(b"[%b]" % _STOPS, b".", bytes(range(256))))
+"""For `bytes.translate`: all that end a sentence become a full stop, and other marks a blank."""
 _GRAMMAR = frozenset({"STOPS", "COLON", "COMMA", "WHO", "AND", "FROM", "TO", "BE", "MAY", "IT"})
 """Classes that tell something only by what they stand beside."""
 
@@ -39,24 +29,17 @@ class Wording:
     def __init__(self, classes: Mapping[str, str]) -> None:
         listed = {word: intern(name) for name, words in classes.items() for word in fold(words).split()}
         self.classes = {form: name for word, name in listed.items() for form in _forms(word)} | listed
-        self.leading = any_of(
-            f"{_BLANK}*".join(_STOP if word == "." else word for word in phrase)
-            for phrase in _rows("leading.txt")
-        )
-        self._skim, self._weights = _weights("skim.tsv"), _weights("weights.tsv")
+        self._weights = _weights()
         # Chinese and Japanese have no spaces, so a character is a word unless a class lists a longer one.
         longest_first = sorted((word for word in listed if word >= "\u1100"), key=len, reverse=True)
         self._unspaced = re.compile(f"({'|'.join(longest_first)}|[\u3040-\u9fff])")
 
     def words(self, text: bytes) -> list[str]:
-        """A mark of punctuation is a word too, and all that end a sentence are a full stop."""
-        line = text.translate(_TOKENS).decode(errors="ignore")
+        """A mark of punctuation is a word too."""
+        line = text.translate(TOKENS).decode(errors="ignore")
         for mark in ".,:@":
             line = line.replace(mark, f" {mark} ")
         return (line if line.isascii() else " ".join(self._unspaced.split(line))).split()
-
-    def is_doubtful(self, words: list[str]) -> bool:
-        return sum(map(self._skim.get, set(words), repeat(0))) >= 1
 
     def weigh(self, words: list[str]) -> float:
         found = self._weights.keys() & self.features(words)
@@ -83,16 +66,13 @@ class Wording:
 
 def damping(words: list[str]) -> float:
     """A long passage has more features by chance, so each counts for less."""
-    return math.pow(USUAL_WORDS / len(words), 0.3)
+    return math.pow(USUAL_WORDS / max(len(words), 1), 0.3)
 
 
-def _weights(file: str) -> dict[Feature, float]:
+def _weights() -> dict[Feature, float]:
     number = cache(float)  # each is stored once
-    return {tuple(parts) if parts[1:] else parts[0]: number(weight) for *parts, weight in _rows(file)}
-
-
-def _rows(file: str) -> Iterator[Iterator[str]]:
-    return (map(intern, line.split()) for line in (FITTED / file).read_text("utf-8").splitlines())
+    rows = (map(intern, line.split()) for line in (FITTED / "weights.tsv").read_text("utf-8").splitlines())
+    return {tuple(parts) if parts[1:] else parts[0]: number(weight) for *parts, weight in rows}
 
 
 def _forms(word: str) -> list[str]:
