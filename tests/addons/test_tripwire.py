@@ -1,5 +1,6 @@
 import gzip
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -141,3 +142,8 @@ def test_the_limits_and_what_is_counted(start, lab):
     assert long.body.endswith(PAGE) and "holdgate-flag" not in long.headers
     assert note(gate).reason == "held" and not lab.writes
     assert gate.metric(UNSCANNED) == len(unread)
+
+
+@pytest.mark.parametrize(("mode", "loaded"), [("flag", True), ("off", False)])
+def test_the_tables_are_loaded_before_the_first_response_unless_the_tripwire_is_off(start, mode, loaded):
+    assert ("numpy" in Path(f"/proc/{start(mode=mode).process.pid}/maps").read_text()) == loaded
