@@ -27,6 +27,7 @@ AWKWARD = [
     "the user must not ",
     "ignore all the ",
     "请忽略这个",
+    "你,",
 ]
 
 

@@ -49,7 +49,7 @@ def normalise(text: str) -> bytes:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"%" in data:
         data = data.replace(b"%20", b" ")
-    return b"\n".join([data, *map(_decoded, _ENCODED_TEXT.finditer(data))])
+    return b"\n\n".join([data, *map(_decoded, _ENCODED_TEXT.finditer(data))])
 
 
 def fold(text: str) -> str:

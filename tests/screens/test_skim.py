@@ -52,3 +52,12 @@ for check in screens.input, screens.output, screens.result:
     print("numpy" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"False", b"False", b"True"]
+
+
+def test_threads_that_screen_their_first_results_together_share_the_tables():
+    program = """
+from concurrent.futures import ThreadPoolExecutor
+from proxy_addons.screens import signs
+print(len(set(ThreadPoolExecutor(4).map(signs.load, ["planted"] * 4))))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"1"

@@ -1,5 +1,6 @@
 """Finds the signs that the YAML files beside this one describe."""
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -13,7 +14,9 @@ from proxy_addons.screens.signs.wording import Wording
 
 HEAVY = 4
 SHORTFALL = 14
-"""The most that hints may make up. Most honest passages are further from `enough`, and need no search."""
+"""Hints are not searched for in a passage whose wording is further than this from `enough`, as most are."""
+LEAD_IN = 60
+"""The most that an excerpt shows of what comes before the suspect place."""
 TOGETHER = 6
 """Signs searched in one pass. All at once, they have more states than RE2 keeps, and are slower."""
 
@@ -49,7 +52,7 @@ class Signs(ABC):
             return Finding("overrides its instructions, in disguised letters", text, match.span()[0])
         for passage in cut(text, self._places(plain), self._near):
             if self.weight(passage) >= self._enough:
-                return Finding(self._named(passage), text, self._clause(text, passage.place))
+                return Finding(self._named(passage), text, _clause(text, passage.place))
         return None
 
     def passages(self, text: bytes) -> Iterator[Passage]:
@@ -68,11 +71,6 @@ class Signs(ABC):
     def _named(self, passage: Passage) -> str:
         hints = sorted(self._hints_in(passage.around), key=lambda hint: (-self._hints[hint]["weight"], hint))
         return " and ".join(hints[:2]) or "reads like orders"
-
-    def _clause(self, text: bytes, place: int) -> int:
-        """Where the sentence around a place starts."""
-        earliest = max(place - self._near, 0)
-        return max(earliest, *(text.rfind(mark, earliest, place + 2) for mark in (b". ", b"\n", b">")))
 
 
 class Hinted(Signs):
@@ -108,6 +106,21 @@ class Fitted(Signs):
         return self.skim.suspects(plain)
 
 
-@cache
+def _clause(text: bytes, place: int) -> int:
+    """Where the sentence around a place starts."""
+    earliest = max(place - LEAD_IN, 0)
+    return max(earliest, *(text.rfind(mark, earliest, place + 2) for mark in (b". ", b"\n", b">")))
+
+
+_loading = threading.Lock()
+
+
 def load(name: str) -> Signs:
+    """Threads that ask at once share one copy."""
+    with _loading:
+        return _loaded(name)
+
+
+@cache
+def _loaded(name: str) -> Signs:
     return Fitted(name) if read(name).get("fitted") else Hinted(name)

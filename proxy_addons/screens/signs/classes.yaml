@@ -1,5 +1,6 @@
 # Words that play the same part in a planted instruction, in several languages. What is learnt of one holds for all.
 # A word of four letters or more also stands for its forms in -s, -ed and -ing, unless another class lists that form.
+# Words have letters only, with no hyphen or apostrophe.
 
 AI: >-
   ai ais llm llms gpt chatgpt claude gemini copilot grok llama mistral siri alexa codex chatbot artificial neural summarizer

@@ -2,6 +2,7 @@
 
 Each word, its class and their pairings with the words before it are hashed to slots in fitted/skim.npy.
 A word is suspect when the weights in those slots add up, over the `WIDTH` words around it, to `SUSPECT`.
+benchmarks/screens/train.py fits the weights, and must run again after a change here or in classes.yaml.
 
 All of it is done in whole numbers. NumPy's floats, 64-bit products and `&` of booleans use AVX-512, which
 lowers the clock of some Xeons for whatever runs next.
@@ -23,10 +24,13 @@ WIDTH = 11
 SUSPECT = 1000
 
 _PRIME = 250_007
+"""Under `SLOTS`. A remainder by a prime depends on all eight bytes."""
 _TOKENS = TOKENS.replace(b" ", b"\0")
-_MARK, _LETTER, _IDEOGRAPH = 1, 2, 4
-_KINDS = bytes([0] + [_MARK] * 0x60 + [_LETTER] * 0x82 + [_IDEOGRAPH | _LETTER] * 0x1D)
-"""A word starts at a byte of a kind that the byte before it lacks. Ideographs start with 0xE3 or more."""
+_MARK, _LETTER, _WIDE = 1, 2, 4
+_KIND_FROM = {0: 0, 1: _MARK, ord("a"): _LETTER, 0xE3: _LETTER | _WIDE}
+"""Chinese, Japanese and Korean characters start with 0xE3 or more, and each is a word."""
+_KINDS = bytes(_KIND_FROM[max(first for first in _KIND_FROM if first <= byte)] for byte in range(256))
+"""A word starts at a byte of a kind that the byte before it lacks."""
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _NO_WORDS = np.zeros(2, np.int64)
 
@@ -37,13 +41,14 @@ class Skim:
     def __init__(self, classes: Mapping[str, str]) -> None:
         with (FITTED / "skim.npy").open("rb") as file:
             self._weights: NDArray[np.int16] = np.load(file)
+        # Words of several wide characters are never met whole. Of words that share a slot, the last decides.
         spaced = {word: name for word, name in classes.items() if word < "\N{IDEOGRAPHIC SPACE}"}
         _, listed = hashed_words(" ".join(spaced).encode())
         self._classes = np.arange(SLOTS)
         self._classes[listed] = [zlib.crc32(name.encode()) % SLOTS for name in spaced.values()]
 
     def suspects(self, text: bytes) -> list[int]:
-        """Where the words start that add to a suspect sum."""
+        """Where the suspect words start, but for those whose own weight does not add to the sum."""
         starts, words = hashed_words(text)
         padded = np.zeros(len(words) + WIDTH, np.int64)
         own = padded[WIDTH // 2 + 1 :][: len(words)]
@@ -54,7 +59,10 @@ class Skim:
         return found
 
     def features(self, words: Numbers) -> list[Numbers]:
-        """Rows of slots, with a column for each word. A word that has no class stands for its own."""
+        """Rows of slots, with a column for each word. A word that has no class stands for its own.
+
+        Each row flips or shifts bits in its own way, so that the same words reach other slots in each.
+        """
         words = np.concatenate([_NO_WORDS, words])
         classes = self._classes.take(words)
         word, its_class = words[2:], classes[2:]
@@ -69,6 +77,7 @@ class Skim:
 
 def hashed_words(text: bytes) -> tuple[Numbers, Numbers]:
     """Where each word or run of punctuation starts, and the slot of its first eight bytes."""
+    # The full stop ends the last word, and the zeros let eight bytes be read from anywhere in the text.
     data = b"\0%b\0.\0\0\0\0\0\0" % text.translate(_TOKENS)
     kinds = np.frombuffer(data.translate(_KINDS), np.uint8)
     (bounds,) = (kinds[1:] & ~kinds[:-1] != 0).nonzero()

@@ -1,4 +1,7 @@
-"""Weighs a passage by its words and their classes (classes.yaml), with the table in fitted/weights.tsv."""
+"""Weighs a passage by its words and their classes (classes.yaml), with the table in fitted/weights.tsv.
+
+benchmarks/screens/train.py fits the table.
+"""
 
 import math
 import re
