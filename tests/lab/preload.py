@@ -1,4 +1,3 @@
-import alembic.command  # noqa: F401
 import httpx  # noqa: F401
 import pytest  # noqa: F401
 import sqlalchemy.dialects.sqlite  # noqa: F401

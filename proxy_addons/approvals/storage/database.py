@@ -7,13 +7,12 @@ makes each check-then-change in the store atomic.
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
-from proxy_addons.approvals.storage.tables import REVISION
+from proxy_addons.approvals.storage import schema
 
 PATIENCE = 10
 """Seconds to wait for a lock or a connection."""
@@ -80,19 +79,9 @@ class Database:
 
     def migrate(self) -> None:
         with self.writing() as connection:
-            if (
-                sa.inspect(connection).has_table("alembic_version")
-                and connection.scalar(sa.text("SELECT version_num FROM alembic_version")) == REVISION
-            ):
-                return
-            from alembic import command, config, util  # large, and needed only once
-
-            scripts = config.Config(attributes={"connection": connection})
-            folder = str(Path(__file__).with_name("migrations"))
-            scripts.set_main_option("script_location", folder.replace("%", "%%"))
             try:
-                command.upgrade(scripts, "head")
-            except util.CommandError:
+                schema.make_current(connection)
+            except schema.UnknownRevision:
                 raise StoreUnavailable("The database was written by a newer Holdgate. Upgrade.") from None
 
 

@@ -1,4 +1,4 @@
-"""The tables as they are now. A change here needs a migration. Times are seconds since the epoch."""
+"""The tables of a new database. A change here needs a migration too. Times are seconds since the epoch."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 

@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from proxy_addons.approvals.storage.schema import make_audit_append_only
+
 revision = "0001"
 down_revision = None
 
@@ -176,22 +178,4 @@ def upgrade() -> None:
         sa.Column("value", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("name"),
     )
-    _make_audit_append_only()
-
-
-def _make_audit_append_only() -> None:
-    if op.get_bind().dialect.name == "sqlite":
-        for action in ("UPDATE", "DELETE"):
-            op.execute(
-                f"CREATE TRIGGER audit_no_{action.lower()} BEFORE {action} ON audit "
-                "BEGIN SELECT RAISE(ABORT, 'the audit record is append-only'); END"
-            )
-        return
-    op.execute(
-        "CREATE FUNCTION audit_append_only() RETURNS trigger LANGUAGE plpgsql "
-        "AS $$ BEGIN RAISE 'the audit record is append-only'; END $$"
-    )
-    op.execute(
-        "CREATE TRIGGER audit_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON audit "
-        "EXECUTE FUNCTION audit_append_only()"
-    )
+    make_audit_append_only(op.get_bind())
