@@ -10,7 +10,6 @@ from proxy_addons.addons.desk import Desk
 from proxy_addons.addons.record import shown_url
 from proxy_addons.engine.flow import Flow
 from proxy_addons.log import log
-from proxy_addons.screens import signs
 from proxy_addons.screens.results import Trip
 from proxy_addons.screens.streams import Scan
 from proxy_addons.verdict import Stop
@@ -28,8 +27,7 @@ _INSTALLERS = re.compile(
 class Tripwire:
     def __init__(self, live: Live, desk: Desk) -> None:
         self._live, self._desk = live, desk
-        if live.policy.screens.results.mode != "off":
-            signs.load("planted")  # or the first response would stall every connection
+        live.config.screens.results.prepare()  # or the first response would stall every connection
 
     async def responseheaders(self, flow: Flow) -> None:
         config = self._live.config

@@ -40,6 +40,11 @@ class ResultScreen:
         self._safety = classifiers.safety if settings.classify else None
         self._own = own
 
+    def prepare(self) -> None:
+        """Loads the tables now, if any result may be scanned, and not at the first one."""
+        if {self._default, *(mode for _, mode in self._modes)} != {"off"}:
+            signs.load("planted")
+
     def mode_for(self, host: str | None) -> Mode:
         return next((mode for hosts, mode in self._modes if host and host in hosts), self._default)
 

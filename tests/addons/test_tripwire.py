@@ -144,6 +144,13 @@ def test_the_limits_and_what_is_counted(start, lab):
     assert gate.metric(UNSCANNED) == len(unread)
 
 
-@pytest.mark.parametrize(("mode", "loaded"), [("flag", True), ("off", False)])
-def test_the_tables_are_loaded_before_the_first_response_unless_the_tripwire_is_off(start, mode, loaded):
-    assert ("numpy" in Path(f"/proc/{start(mode=mode).process.pid}/maps").read_text()) == loaded
+@pytest.mark.parametrize(
+    ("results", "loaded"),
+    [
+        ({"mode": "flag"}, True),
+        ({"mode": "off"}, False),
+        ({"mode": "off", "hosts": [{"host": "www.shop.com", "mode": "flag"}]}, True),
+    ],
+)
+def test_the_tables_are_loaded_before_the_first_response_unless_the_tripwire_is_off(start, results, loaded):
+    assert ("numpy" in Path(f"/proc/{start(**results).process.pid}/maps").read_text()) == loaded
