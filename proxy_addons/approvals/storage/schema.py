@@ -46,6 +46,7 @@ def upgrade(connection: sa.Connection) -> None:
 
 
 def make_audit_append_only(connection: sa.Connection) -> None:
+    """The first migration calls this too. Before a change here, give it a copy and add a migration."""
     if connection.dialect.name == "sqlite":
         for action in ("UPDATE", "DELETE"):
             connection.exec_driver_sql(
