@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from proxy_addons.guard import Guard, Notice
+    from proxy_addons.model.verdict import Outcome, Reason, Verdict
     from proxy_addons.policy import PolicyError
-    from proxy_addons.verdict import Outcome, Reason, Verdict
 
 __all__ = ["Guard", "Notice", "Outcome", "PolicyError", "Reason", "Verdict"]
 
@@ -17,4 +17,4 @@ def __getattr__(name: str) -> object:
     """Imported on first use, so that a command pays only for what it needs."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'verdict')}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'model.verdict')}"), name)

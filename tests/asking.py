@@ -3,11 +3,12 @@
 import json
 from functools import cache
 
-from proxy_addons.messages.content import FORM
-from proxy_addons.messages.request import Bytes, Headers, Request
-from proxy_addons.messages.target import Target
+from proxy_addons.decision.judge import Judge
+from proxy_addons.formats.content import FORM
+from proxy_addons.model.principal import Principal
+from proxy_addons.model.request import Bytes, Headers, Request
+from proxy_addons.model.target import Target
 from proxy_addons.policy import parse_policy
-from proxy_addons.rules.judge import Judge
 from proxy_addons.services import git
 
 JSON, MULTIPART = "application/json", "multipart/form-data; boundary=b"
@@ -24,7 +25,11 @@ def ask(line, body=b"", kind=None, headers=(), agent=""):
     fields += headers.items() if isinstance(headers, dict) else headers
     target = Target.parse(f"https://{authority}").at(slash + resource)
     return Request(
-        method, target, Headers(fields), Bytes(body.encode() if isinstance(body, str) else body), agent
+        method,
+        target,
+        Headers(fields),
+        Bytes(body.encode() if isinstance(body, str) else body),
+        Principal(agent),
     )
 
 

@@ -23,17 +23,18 @@ from mitmproxy.proxy.context import Context
 from mitmproxy.proxy.layers.http._events import RequestEndOfMessage, RequestHeaders
 
 from proxy_addons.commands import Checker, Language
-from proxy_addons.engine.http1 import FromClient, FromOrigin, make_request
-from proxy_addons.messages.content import FORM, Content, Unreadable
-from proxy_addons.messages.encoding import Undecodable, decode, take, zstd
-from proxy_addons.messages.readings import readings
-from proxy_addons.messages.target import INTERNAL, Target
+from proxy_addons.decision.judge import Judge
+from proxy_addons.engine.http1 import FromClient, FromOrigin
+from proxy_addons.engine.messages import request_head
+from proxy_addons.formats.content import FORM, Content, Unreadable
+from proxy_addons.formats.encoding import Undecodable, decode, take, zstd
+from proxy_addons.formats.readings import readings
+from proxy_addons.model.target import INTERNAL, Target
+from proxy_addons.model.verdict import Stop
 from proxy_addons.policy import PolicyError, parse_policy
-from proxy_addons.rules.judge import Judge
 from proxy_addons.screens.normal import normalise
 from proxy_addons.services import git
 from proxy_addons.services.fingerprint import fingerprint
-from proxy_addons.verdict import Stop
 from tests.asking import JSON, MULTIPART, NEW, ask, judge, multipart, packets, push
 
 PROJECT = Path(__file__).parents[1]
@@ -84,7 +85,7 @@ def http1(side, size, data):
     client = connection.Client(peername=("", 0), sockname=("", 0), state=connection.ConnectionState.OPEN)
     layer, queue = side(Context(client, OPTIONS)), [events.Start()]
     if side is FromOrigin:
-        queue += RequestHeaders(1, make_request(b"GET", b"/", http.Headers()), False), RequestEndOfMessage(1)
+        queue += RequestHeaders(1, request_head(b"GET", b"/", http.Headers()), False), RequestEndOfMessage(1)
     queue += [events.DataReceived(layer.conn, piece) for piece in pieces(data, size)]
     queue += [events.ConnectionClosed(layer.conn)]
     while queue:

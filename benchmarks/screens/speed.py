@@ -8,8 +8,8 @@ from pathlib import Path
 
 import corpora
 
-from proxy_addons.messages.request import Bytes, Headers, Request
-from proxy_addons.messages.target import Target
+from proxy_addons.model.request import Bytes, Headers, Request
+from proxy_addons.model.target import Target
 from proxy_addons.policy import Policy
 from proxy_addons.screens import Screens
 from proxy_addons.screens.leaks import LeakScreen

@@ -1,1 +1,1 @@
-"""mitmproxy addons, one concern each. `chain` gives their order, and `gate.Gate` runs them."""
+"""mitmproxy addons, one concern each. `server.chain` gives their order."""

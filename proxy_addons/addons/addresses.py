@@ -4,25 +4,25 @@ import errno
 import socket
 from collections.abc import Collection
 
-from proxy_addons.addons.config import Live
+from proxy_addons.decision.addresses import unwrap
 from proxy_addons.engine.flow import Clearance, Flow
-from proxy_addons.messages.target import Target
-from proxy_addons.rules.addresses import unwrap
-from proxy_addons.verdict import Reason, Stop, refuse
+from proxy_addons.model.target import Target
+from proxy_addons.model.verdict import Reason, Stop, refuse
+from proxy_addons.runtime.config import Config
 
 
 class Addresses:
-    def __init__(self, live: Live, own_ports: Collection[int]) -> None:
-        self._live = live
+    def __init__(self, own_ports: Collection[int]) -> None:
         self._own_ports = own_ports
 
     async def request(self, flow: Flow) -> None:
         if not flow.verdict.allowed:
             raise Stop(flow.verdict)
-        flow.clearance = Clearance(flow.current, await self.checked(flow.current.target), not flow.writes)
+        flow.clearance = Clearance(
+            flow.egress, await self.checked(flow.config, flow.egress.target), not flow.writes
+        )
 
-    async def checked(self, target: Target) -> tuple[str, ...]:
-        config = self._live.config
+    async def checked(self, config: Config, target: Target) -> tuple[str, ...]:
         addresses = await config.resolver.resolve(target.host)
         if refusal := config.judge.network.check_addresses(target.host, addresses):
             raise Stop(refusal)

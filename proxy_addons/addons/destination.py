@@ -5,37 +5,38 @@ import string
 from functools import lru_cache
 from urllib.parse import quote
 
-from proxy_addons.addons.hygiene import hop_by_hop
 from proxy_addons.engine.flow import Flow
-from proxy_addons.messages.request import Headers, Request
-from proxy_addons.messages.target import Target
-from proxy_addons.verdict import Reason, Stop, refuse
+from proxy_addons.formats.headers import end_to_end
+from proxy_addons.model.request import Request
+from proxy_addons.model.target import Target
+from proxy_addons.model.verdict import Reason, Stop, refuse
 
 _ABSOLUTE = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://([^/?#]*)(.*)")
-_FRAMING = ("host", "content-length", "expect")
 
 
 class Destination:
     def requestheaders(self, flow: Flow) -> None:
-        method = flow.request.data.method.decode()
+        method = flow.arrival.method
         if method.upper() == "CONNECT":
             raise Stop(
                 refuse(Reason.MALFORMED, "This CONNECT is refused: a tunnel carries only HTTP requests.")
             )
-        flow.egress = Request(method, _target(flow), _end_to_end(flow.headers), agent=flow.agent)
+        flow.egress = Request(
+            method, _target(flow), end_to_end(flow.arrival.headers), principal=flow.principal
+        )
 
 
 def _target(flow: Flow) -> Target:
     scheme = "https" if flow.client_conn.tls else "http"
-    resource = flow.request.path
-    origins = [_origin(scheme, flow.tunnel.authority)] if flow.tunnel else []
+    resource = flow.arrival.target
+    origins = [_origin(scheme, flow.arrival.tunnel.authority)] if flow.arrival.tunnel else []
     if absolute := _ABSOLUTE.fullmatch(resource):
         origins.append(_origin(absolute[1], absolute[2]))
         resource = absolute[3]
     elif not resource.startswith("/"):
         raise Stop(refuse(Reason.MALFORMED, "The request is refused: it names no path. Send a full URL."))
 
-    hosts = flow.headers.get_all("host")
+    hosts = flow.arrival.headers.get_all("host")
     if not (origins or hosts):
         raise Stop(refuse(Reason.MALFORMED, "The request is refused: it names no host. Send a full URL."))
     first = origins[0] if origins else _origin(scheme, hosts[0])
@@ -61,9 +62,3 @@ def _names(authority: str, target: Target) -> bool:
         return True
     named = _origin(target.scheme, authority)
     return named.host == target.host and (named.port == target.port or not re.search(r":\d+$", authority))
-
-
-def _end_to_end(headers: Headers) -> Headers:
-    kept = headers.without(*hop_by_hop(headers.get("connection")), *_FRAMING)
-    # Any other upgrade, such as h2c, is an offer that the request does without.
-    return kept.with_field("Upgrade", "websocket") if "websocket" in headers.get("upgrade").lower() else kept

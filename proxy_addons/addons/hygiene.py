@@ -1,16 +1,7 @@
 """Removes the response headers that are not the client's business, or not the origin's to set."""
 
 from proxy_addons.engine.flow import Flow
-
-_HOP_BY_HOP = frozenset(
-    {"connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade", "http2-settings"}
-    | {"proxy-connection", "proxy-authenticate", "proxy-authorization"}
-)
-
-
-def hop_by_hop(connection: str) -> frozenset[str]:
-    """The fields that end at the gateway, given a message's Connection header."""
-    return _HOP_BY_HOP.union(map(str.strip, connection.lower().split(",")))
+from proxy_addons.formats.headers import hop_by_hop
 
 
 class Hygiene:

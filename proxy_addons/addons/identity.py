@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from proxy_addons.addons.config import Live
 from proxy_addons.engine.flow import Flow
-from proxy_addons.messages.target import INTERNAL
+from proxy_addons.model.request import Request
+from proxy_addons.model.target import INTERNAL
+from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.services.shapes import refusal_response
-from proxy_addons.verdict import Reason, Stop, refuse
 
 _UNKNOWN = refuse(
     Reason.UNKNOWN_AGENT,
@@ -15,27 +15,24 @@ _UNKNOWN = refuse(
 
 
 class Identity:
-    def __init__(self, live: Live) -> None:
-        self._live = live
-
     def http_connect(self, flow: Flow) -> None:
         """Clients hide any other answer to a CONNECT, so every other refusal waits for the request inside."""
-        if not self._identify(flow) and self._live.config.directory.takes_passwords:
+        if not self._identify(flow) and flow.config.directory.takes_passwords:
             self._challenge(flow)
 
     def requestheaders(self, flow: Flow) -> None:
-        if self._identify(flow) or flow.request.path == f"http://{INTERNAL}/ca.pem":
+        if self._identify(flow) or flow.arrival.target == f"http://{INTERNAL}/ca.pem":
             return
-        if flow.tunnel or not self._live.config.directory.takes_passwords:
+        if flow.arrival.tunnel or not flow.config.directory.takes_passwords:
             raise Stop(_UNKNOWN)
         self._challenge(flow)
 
-    def _identify(self, flow: Flow) -> str:
-        credentials = (
-            flow.tunnel.proxy_authorization if flow.tunnel else flow.headers.get("proxy-authorization")
-        )
-        flow.agent = self._live.config.directory.identify(flow.client_conn.peername[0], credentials) or ""
-        return flow.agent
+    def _identify(self, flow: Flow) -> bool:
+        tunnel, headers = flow.arrival.tunnel, flow.arrival.headers
+        credentials = tunnel.proxy_authorization if tunnel else headers.get("proxy-authorization")
+        if principal := flow.config.directory.identify(flow.client_conn.peername[0], credentials):
+            flow.egress = Request(flow.egress.method, flow.egress.target, principal=principal)
+        return principal is not None
 
     def _challenge(self, flow: Flow) -> None:
         flow.verdict = _UNKNOWN

@@ -9,31 +9,30 @@ import time
 from collections import Counter
 from contextlib import suppress
 
-from proxy_addons.addons.config import Live
-from proxy_addons.addons.desk import Desk
 from proxy_addons.engine.flow import Flow
+from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.policy.values import PerPeriod
-from proxy_addons.verdict import Reason, Stop, refuse
+from proxy_addons.runtime.async_store import AsyncStore
 
 SHARE_SECONDS = 0.5
 
 
 class Rates:
-    def __init__(self, live: Live, desk: Desk) -> None:
-        self._live, self._desk = live, desk
+    def __init__(self, store: AsyncStore) -> None:
+        self._store = store
         self._totals: Counter[str] = Counter()
         self._unshared: Counter[str] = Counter()
         self._ends: dict[str, float] = {}
 
     def requestheaders(self, flow: Flow) -> None:
-        agent = self._live.config.directory.agents.get(flow.agent)
+        agent = flow.config.directory.agents.get(flow.principal.agent)
         if agent and agent.rate:
             self._count(f"agent {agent.name}", agent.rate)
 
     def request(self, flow: Flow) -> None:
         rule = flow.verdict.rule
         if rule and rule.rate and flow.verdict.allowed and not flow.writes:
-            self._count(f"rule '{rule.name}' for agent {flow.agent}", rule.rate)
+            self._count(f"rule '{rule.name}' for agent {flow.principal.agent}", rule.rate)
 
     async def run(self) -> None:
         while True:
@@ -61,6 +60,8 @@ class Rates:
 
     async def _share(self) -> None:
         deltas = {key: self._unshared[key] for key in self._ends}
-        totals = await self._desk.call("", self._desk.store.counters.add, deltas, max(self._ends.values()))
+        totals = await self._store.call(
+            "", self._store.blocking.counters.add, deltas, max(self._ends.values())
+        )
         self._unshared.subtract(deltas)
         self._totals |= Counter(totals)

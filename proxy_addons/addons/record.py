@@ -2,23 +2,17 @@
 
 import time
 
-from proxy_addons import metrics
-from proxy_addons.addons.config import Config, Live
+from proxy_addons.agent_api.replies import shown_url
 from proxy_addons.engine.flow import Flow
-from proxy_addons.log import log
-from proxy_addons.messages.redaction import safe_url
+from proxy_addons.telemetry import metrics
+from proxy_addons.telemetry.log import log
 
 
 class Record:
-    def __init__(self, live: Live) -> None:
-        self._live = live
-
     def hop(self, flow: Flow) -> None:
         self._log("redirect", flow)
 
     def response(self, flow: Flow) -> None:
-        if flow.sent:
-            metrics.BYTES_OUT.inc(flow.current.body.size)
         if not flow.approved:
             metrics.BYTES_IN.inc(flow.received)
             metrics.count_request(flow.verdict, time.time() - flow.timestamp_created)
@@ -30,9 +24,9 @@ class Record:
             event,
             verdict=verdict.outcome,
             reason=verdict.reason,
-            agent=flow.agent or flow.client_conn.peername[0],
-            method=flow.request.method,
-            url=shown_url(flow, self._live.config),
+            agent=flow.principal.name or flow.client_conn.peername[0],
+            method=flow.egress.method,
+            url=shown_url(flow),
             rule=verdict.decided_by,
             hold=flow.draft,
             status=flow.response and flow.response.status_code,
@@ -40,8 +34,3 @@ class Record:
             ms=round((time.time() - flow.timestamp_created) * 1000, 1),
             suggestion=flow.metadata.get("suggestion"),
         )
-
-
-def shown_url(flow: Flow, config: Config) -> str | None:
-    """With no query, and no secret in its host or path."""
-    return config.judge.leaks.redact(safe_url(flow.egress.target)) if flow.egress else None

@@ -4,15 +4,14 @@ import asyncio
 import re
 from contextlib import suppress
 
-from proxy_addons import metrics
-from proxy_addons.addons.config import Config, Live
-from proxy_addons.addons.desk import Desk
-from proxy_addons.addons.record import shown_url
+from proxy_addons.agent_api.replies import shown_url
 from proxy_addons.engine.flow import Flow
-from proxy_addons.log import log
+from proxy_addons.model.verdict import Stop
+from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.screens.results import Trip
 from proxy_addons.screens.streams import Scan
-from proxy_addons.verdict import Stop
+from proxy_addons.telemetry import metrics
+from proxy_addons.telemetry.log import log
 
 LIGHT_CHUNK = 16 * 1024
 """Up to this size, scanning costs less than the trip to a thread."""
@@ -25,19 +24,18 @@ _INSTALLERS = re.compile(
 
 
 class Tripwire:
-    def __init__(self, live: Live, desk: Desk) -> None:
-        self._live, self._desk = live, desk
-        live.config.screens.results.prepare()  # or the first response would stall every connection
+    def __init__(self, store: AsyncStore) -> None:
+        self._store = store
 
     async def responseheaders(self, flow: Flow) -> None:
-        config = self._live.config
-        bodiless = flow.current.method == "HEAD" or flow.head.status_code in (204, 304)
-        if bodiless or config.screens.results.mode_for(flow.current.target.host) == "off":
+        config = flow.config
+        bodiless = flow.egress.method == "HEAD" or flow.head.status_code in (204, 304)
+        if bodiless or config.screens.results.mode_for(flow.egress.target.host) == "off":
             return
         if why := _exemption(flow):
             metrics.UNSCANNED.labels(why).inc()
             return
-        flow.reader = watched = _Watched(flow, config, self._desk)
+        flow.reader = watched = _Watched(flow, self._store)
         if _can_wait(flow, config.policy.screens.results.read_ahead):
             await watched.read_ahead()
         if watched.tripped:
@@ -49,7 +47,7 @@ def _exemption(flow: Flow) -> str | None:
         return "websocket"
     if flow.verdict.operation and flow.verdict.operation.inference:
         return "model_call"  # the agent's own words
-    return "installer" if _INSTALLERS.match(flow.current.headers.get("user-agent")) else None
+    return "installer" if _INSTALLERS.match(flow.egress.headers.get("user-agent")) else None
 
 
 def _can_wait(flow: Flow, most: int) -> bool:
@@ -59,9 +57,10 @@ def _can_wait(flow: Flow, most: int) -> bool:
 
 
 class _Watched:
-    def __init__(self, flow: Flow, config: Config, desk: Desk) -> None:
+    def __init__(self, flow: Flow, store: AsyncStore) -> None:
+        config = flow.config
         self.tripped = False
-        self._flow, self._source, self._config, self._desk = flow, flow.reader, config, desk
+        self._flow, self._source, self._config, self._store = flow, flow.reader, config, store
         self._settings = config.policy.screens.results
         kind, coding = (flow.head.headers.get(name, "") for name in ("content-type", "content-encoding"))
         self._scan = Scan(config.screens.results, kind, coding, self._settings.scan_limit)
@@ -96,13 +95,13 @@ class _Watched:
 
     async def _act_on(self, trip: Trip) -> None:
         """Raises `Stop`, so that the text goes no further, in block mode or if the mark can't be stored."""
-        agent, page = self._flow.agent, shown_url(self._flow, self._config)
+        agent, page = self._flow.principal.name, shown_url(self._flow)
         if not self.tripped:
             self.tripped = True
             metrics.FLAGS.inc()
             log("tripwire", agent=agent, url=page, reason=trip.reason, sign=trip.sign)
-        if self._config.screens.results.mode_for(self._flow.current.target.host) == "block":
+        if self._config.screens.results.mode_for(self._flow.egress.target.host) == "block":
             raise Stop(trip.verdict("block"))
-        await self._desk.call(
-            agent, self._desk.store.marks.set, agent, page, trip.excerpt, self._settings.mark_for
+        await self._store.call(
+            agent, self._store.blocking.marks.set, agent, page, trip.excerpt, self._settings.mark_for
         )

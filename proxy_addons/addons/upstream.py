@@ -5,15 +5,15 @@ from urllib.parse import unquote, urlsplit
 
 from mitmproxy import http
 
-from proxy_addons.addons.config import Live
+from proxy_addons.runtime.config import CurrentConfig
 
 
 class Upstream:
-    def __init__(self, live: Live) -> None:
-        self._live = live
+    def __init__(self, current: CurrentConfig) -> None:
+        self._current = current
 
     def http_connect_upstream(self, flow: http.HTTPFlow) -> None:
-        config = self._live.config
+        config = self._current.config
         in_url = urlsplit(config.policy.network.upstream_proxy or "").netloc.rpartition("@")[0]
         if login := config.upstream_login or unquote(in_url):
             flow.request.headers["Proxy-Authorization"] = "Basic " + base64.b64encode(login.encode()).decode()

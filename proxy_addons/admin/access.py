@@ -19,11 +19,11 @@ async def _backend(request: Request) -> Backend:
     return backend
 
 
-Gateway = Annotated[Backend, Depends(_backend)]
+WithBackend = Annotated[Backend, Depends(_backend)]
 
 
 def _bearer(
-    backend: Gateway,
+    backend: WithBackend,
     given: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
 ) -> Approver:
     if not (approver := given and backend.store.approvers.by_token(given.credentials)):
@@ -31,7 +31,7 @@ def _bearer(
     return approver
 
 
-async def check_origin(backend: Gateway, request: Request) -> None:
+async def check_origin(backend: WithBackend, request: Request) -> None:
     """Another site's name that resolves here (DNS rebinding) is refused, and so is a form on another site."""
     public = urlsplit(backend.settings().console_url or "")
     host = request.url.hostname or ""
@@ -43,8 +43,8 @@ async def check_origin(backend: Gateway, request: Request) -> None:
         raise HTTPException(403, "This form was sent from another site.")
 
 
-def _session(backend: Gateway, request: Request) -> Approver:
-    if approver := backend.store.approvers.by_session(request.cookies.get(COOKIE, "")):
+def _session(backend: WithBackend, request: Request) -> Approver:
+    if approver := backend.logins.by_session(request.cookies.get(COOKIE, "")):
         return approver
     back = request.url.path if request.method == "GET" else "/"
     raise HTTPException(303, "Sign in first.", {"Location": f"/login?next={quote(back)}"})
@@ -54,7 +54,7 @@ def csrf_token(backend: Backend, request: Request) -> str:
     return backend.store.cipher.digest("csrf", request.cookies.get(COOKIE, ""))
 
 
-async def check_csrf(backend: Gateway, request: Request) -> None:
+async def check_csrf(backend: WithBackend, request: Request) -> None:
     if request.method == "POST":
         given = str((await request.form()).get("csrf"))
         if not hmac.compare_digest(given.encode(), csrf_token(backend, request).encode()):

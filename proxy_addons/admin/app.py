@@ -12,7 +12,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from proxy_addons.admin import api, console
 from proxy_addons.admin.backend import Backend
-from proxy_addons.approvals import Conflict, StoreUnavailable
+from proxy_addons.approvals import Conflict
+from proxy_addons.store.database import StoreUnavailable
 
 LARGEST_BODY = 1 << 20
 

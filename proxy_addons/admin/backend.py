@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from fastapi import HTTPException
 
+from proxy_addons.admin.logins import Logins
 from proxy_addons.admin.previews import Preview, Previewer
-from proxy_addons.approvals import Conflict, Draft, Store, Terms
+from proxy_addons.approvals import Conflict, Draft, Terms
 from proxy_addons.approvals.records import Evidence, Grant
 from proxy_addons.policy.approvals import Approvals
+from proxy_addons.runtime.store import Store
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Installation:
     listen: str
     state: str
     policy: str | None
+    addon_files: list[str]
     secret_variables: list[str]
     secret_files: list[str]
 
@@ -45,6 +48,10 @@ class Backend:
     metrics: Callable[[], bytes]
     ready: Callable[[], bool]
     changed: Callable[[], None]
+
+    @property
+    def logins(self) -> Logins:
+        return Logins(self.store)
 
     def draft(self, prefix: str) -> Draft:
         return only(self.store.drafts.starting_with(prefix), "draft")

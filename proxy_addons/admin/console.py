@@ -8,13 +8,14 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
 
-from proxy_addons.admin.access import COOKIE, Gateway, SignedIn, check_csrf, check_origin, csrf_token
+from proxy_addons.admin.access import COOKIE, SignedIn, WithBackend, check_csrf, check_origin, csrf_token
 from proxy_addons.admin.api import Cursor
 from proxy_addons.admin.backend import Backend, Detail
+from proxy_addons.admin.logins import SESSION_SECONDS
 from proxy_addons.admin.pages import render
 from proxy_addons.admin.previews import GLANCE, PAGE, WHOLE
 from proxy_addons.approvals import Conflict, Draft, State, Terms
-from proxy_addons.approvals.approvers import SESSION_SECONDS, Approver
+from proxy_addons.approvals.approvers import Approver
 from proxy_addons.policy.values import parse_duration
 
 ROWS = 50
@@ -36,11 +37,11 @@ router = APIRouter(
 )
 
 
-async def _page_maker(gateway: Gateway, approver: SignedIn, request: Request) -> Callable[..., Response]:
+async def _page_maker(backend: WithBackend, approver: SignedIn, request: Request) -> Callable[..., Response]:
     def page(name: str, values: Callable[[], Mapping[str, object]]) -> Response:
-        pulse = gateway.store.pulse()  # first, so that a change while the page is made is not missed
-        shared = {"approver": approver.name, "csrf": csrf_token(gateway, request), "here": request.url.path}
-        counts = gateway.store.drafts.stats().counts
+        pulse = backend.store.pulse()  # first, so that a change while the page is made is not missed
+        shared = {"approver": approver.name, "csrf": csrf_token(backend, request), "here": request.url.path}
+        counts = backend.store.drafts.stats().counts
         return HTMLResponse(render(name, pulse=pulse, held=counts[State.HELD], **shared, **values()))
 
     return page
@@ -54,31 +55,31 @@ def problem(request: Request, status: int, message: str, headers: Mapping[str, s
 
 
 @door.get("/login")
-def login_page(gateway: Gateway, code: str | None = None, next: str = "/") -> Response:
+def login_page(backend: WithBackend, code: str | None = None, next: str = "/") -> Response:
     if code is None:
         return HTMLResponse(render("login", next=next))
-    return _enter(gateway, gateway.store.approvers.by_link(code), next, "That link is used up or too old.")
+    return _enter(backend, backend.logins.by_link(code), next, "That link is used up or too old.")
 
 
 @door.post("/login")
-def login(gateway: Gateway, token: Text = "", back: Back = "/") -> Response:
-    return _enter(gateway, gateway.store.approvers.by_token(token), back, "No approver has that token.")
+def login(backend: WithBackend, token: Text = "", back: Back = "/") -> Response:
+    return _enter(backend, backend.store.approvers.by_token(token), back, "No approver has that token.")
 
 
 @router.post("/logout")
-def logout(gateway: Gateway, request: Request) -> Response:
-    gateway.store.approvers.close_session(request.cookies[COOKIE])
+def logout(backend: WithBackend, request: Request) -> Response:
+    backend.logins.close_session(request.cookies[COOKIE])
     return _go("/login")
 
 
 @router.get("/pulse")
-def pulse(gateway: Gateway) -> Response:
-    return PlainTextResponse(gateway.store.pulse())
+def pulse(backend: WithBackend) -> Response:
+    return PlainTextResponse(backend.store.pulse())
 
 
 @router.get("/")
-def queue(gateway: Gateway, page: Page, cursor: Cursor = None, agent: str | None = None) -> Response:
-    store = gateway.store
+def queue(backend: WithBackend, page: Page, cursor: Cursor = None, agent: str | None = None) -> Response:
+    store = backend.store
     return page(
         "queue",
         lambda: {
@@ -86,7 +87,7 @@ def queue(gateway: Gateway, page: Page, cursor: Cursor = None, agent: str | None
             "marks": store.marks.live(),
             "escalations": store.refusals.escalations(),
             "unknown": store.drafts.page([State.UNKNOWN], ROWS),
-            "details": [_glance(gateway, it) for it in store.drafts.page([State.HELD], ROWS, cursor, agent)],
+            "details": [_glance(backend, it) for it in store.drafts.page([State.HELD], ROWS, cursor, agent)],
             "agent": agent,
             "rows": ROWS,
         },
@@ -94,33 +95,33 @@ def queue(gateway: Gateway, page: Page, cursor: Cursor = None, agent: str | None
 
 
 @router.get("/holds/{id}")
-def draft(gateway: Gateway, page: Page, id: str, full: bool = False) -> Response:
+def draft(backend: WithBackend, page: Page, id: str, full: bool = False) -> Response:
     return page(
-        "draft", lambda: {"detail": gateway.detail(gateway.draft(id), WHOLE if full else PAGE), "full": full}
+        "draft", lambda: {"detail": backend.detail(backend.draft(id), WHOLE if full else PAGE), "full": full}
     )
 
 
 @router.get("/history")
-def history(gateway: Gateway, page: Page, cursor: Cursor = None) -> Response:
+def history(backend: WithBackend, page: Page, cursor: Cursor = None) -> Response:
     decided = set(State) - {State.HELD}
-    return page("history", lambda: {"drafts": gateway.store.drafts.page(decided, ROWS, cursor), "rows": ROWS})
+    return page("history", lambda: {"drafts": backend.store.drafts.page(decided, ROWS, cursor), "rows": ROWS})
 
 
 @router.get("/refusals")
-def refusals(gateway: Gateway, page: Page, cursor: Cursor = None) -> Response:
+def refusals(backend: WithBackend, page: Page, cursor: Cursor = None) -> Response:
     return page(
-        "refusals", lambda: {"refusals": gateway.store.refusals.recent(None, ROWS, cursor), "rows": ROWS}
+        "refusals", lambda: {"refusals": backend.store.refusals.recent(None, ROWS, cursor), "rows": ROWS}
     )
 
 
 @router.get("/grants")
-def grants(gateway: Gateway, page: Page) -> Response:
-    return page("grants", lambda: {"grants": gateway.store.grants.live()})
+def grants(backend: WithBackend, page: Page) -> Response:
+    return page("grants", lambda: {"grants": backend.store.grants.live()})
 
 
 @router.post("/decide")
 def decide(
-    gateway: Gateway,
+    backend: WithBackend,
     approver: SignedIn,
     action: Annotated[Literal["approve", "grant", "deny", "sent", "unsent"], Form()],
     ids: Annotated[list[str], Form(alias="id", default_factory=list)],
@@ -131,11 +132,11 @@ def decide(
 ) -> Response:
     terms = _terms(duration, uses) if action == "grant" else None
     act: Callable[[str], object] = {
-        "approve": lambda it: gateway.approve(it, approver.name, None),
-        "grant": lambda it: gateway.approve(it, approver.name, terms),
-        "deny": lambda it: gateway.deny(it, approver.name, reason),
-        "sent": lambda it: gateway.resolve(it, approver.name, True),
-        "unsent": lambda it: gateway.resolve(it, approver.name, False),
+        "approve": lambda it: backend.approve(it, approver.name, None),
+        "grant": lambda it: backend.approve(it, approver.name, terms),
+        "deny": lambda it: backend.deny(it, approver.name, reason),
+        "sent": lambda it: backend.resolve(it, approver.name, True),
+        "unsent": lambda it: backend.resolve(it, approver.name, False),
     }[action]
     conflicts = []
     for draft_id in ids:
@@ -150,7 +151,7 @@ def decide(
 
 @router.post("/deny-crowd")
 def deny_crowd(
-    gateway: Gateway,
+    backend: WithBackend,
     approver: SignedIn,
     agent: Text,
     name: Text,
@@ -158,35 +159,35 @@ def deny_crowd(
     reason: Text = "",
 ) -> Response:
     """Only drafts that the alarm counted. There is no such button for approving."""
-    for held in gateway.store.drafts.page([State.HELD], CROWD_AMONG, newest + 1, agent):
+    for held in backend.store.drafts.page([State.HELD], CROWD_AMONG, newest + 1, agent):
         if name == (held.rule or held.operation):
             with suppress(Conflict):
-                gateway.deny(held.id, approver.name, reason)
+                backend.deny(held.id, approver.name, reason)
     return _go("/")
 
 
 @router.post("/revoke")
-def revoke(gateway: Gateway, approver: SignedIn, id: Text) -> Response:
-    gateway.revoke(id, approver.name)
+def revoke(backend: WithBackend, approver: SignedIn, id: Text) -> Response:
+    backend.revoke(id, approver.name)
     return _go("/grants")
 
 
 @router.post("/dismiss")
-def dismiss(gateway: Gateway, approver: SignedIn, id: Text) -> Response:
-    gateway.dismiss(id, approver.name)
+def dismiss(backend: WithBackend, approver: SignedIn, id: Text) -> Response:
+    backend.dismiss(id, approver.name)
     return _go("/")
 
 
 @router.post("/clear-mark")
-def clear_mark(gateway: Gateway, approver: SignedIn, agent: Text) -> Response:
-    gateway.clear_mark(agent, approver.name)
+def clear_mark(backend: WithBackend, approver: SignedIn, agent: Text) -> Response:
+    backend.clear_mark(agent, approver.name)
     return _go("/")
 
 
-def _glance(gateway: Backend, held: Draft) -> Detail:
+def _glance(backend: Backend, held: Draft) -> Detail:
     if held.size > LIGHT_BODY:
-        return Detail(held, gateway.store.marks.behind(held.id), None, None)
-    return gateway.detail(held, GLANCE)
+        return Detail(held, backend.store.marks.behind(held.id), None, None)
+    return backend.detail(held, GLANCE)
 
 
 def _terms(duration: str, uses: int) -> Terms | None:
@@ -196,12 +197,12 @@ def _terms(duration: str, uses: int) -> Terms | None:
         raise HTTPException(422, str(error)) from None
 
 
-def _enter(gateway: Backend, approver: Approver | None, back: str, otherwise: str) -> Response:
+def _enter(backend: Backend, approver: Approver | None, back: str, otherwise: str) -> Response:
     if not approver:
         return HTMLResponse(render("login", next=back, problem=otherwise), 401)
     response = _go(back)
-    secure = urlsplit(gateway.settings().console_url or "").scheme == "https"
-    session = gateway.store.approvers.open_session(approver)
+    secure = urlsplit(backend.settings().console_url or "").scheme == "https"
+    session = backend.logins.open_session(approver)
     response.set_cookie(COOKIE, session, SESSION_SECONDS, httponly=True, samesite="lax", secure=secure)
     return response
 

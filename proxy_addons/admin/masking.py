@@ -2,7 +2,7 @@
 
 import re
 
-from proxy_addons.messages.redaction import CREDENTIAL_NAME
+from proxy_addons.formats.redaction import CREDENTIAL_NAME
 
 _LABEL = re.compile(r"""\b([\w-]{1,40})["']?\s?[=:>]\s?["']?""")
 _VALUE = re.compile(r"""(?:(?:bearer|basic|token) )?([^\s"'&<,;]{4,})""", re.IGNORECASE)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from proxy_addons.approvals.records import timestamp
-from proxy_addons.text import printable, relative
+from proxy_addons.model.text import printable, relative
+from proxy_addons.store.rows import timestamp
 
 if TYPE_CHECKING:
     import jinja2

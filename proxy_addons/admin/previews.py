@@ -8,14 +8,14 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from proxy_addons.admin.masking import mask, mask_labelled, names_credential
-from proxy_addons.messages.content import FORM, MULTIPART, Content, Unreadable, is_json
-from proxy_addons.messages.encoding import take
-from proxy_addons.messages.request import Request, Response
-from proxy_addons.messages.target import Target
-from proxy_addons.rules.credentials import is_placeholder
+from proxy_addons.decision.credentials import is_placeholder
+from proxy_addons.formats.content import FORM, MULTIPART, Content, Unreadable, is_json
+from proxy_addons.formats.encoding import take
+from proxy_addons.model.request import Request, Response
+from proxy_addons.model.target import Target
+from proxy_addons.model.text import printable
 from proxy_addons.screens.leaks import mask_keys
 from proxy_addons.services import git
-from proxy_addons.text import printable
 
 GLANCE, PAGE, WHOLE = 600, 20_000, 2_000_000
 """How many characters of each part are shown."""

@@ -14,22 +14,23 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from proxy_addons.approvals import notices
-from proxy_addons.approvals.counters import take_pass
 from proxy_addons.approvals.lifecycle import UNFINISHED, Event, Kind, State
-from proxy_addons.approvals.records import Draft, Grant, Mark, load, new_id
-from proxy_addons.approvals.storage.tables import drafts
-from proxy_addons.approvals.wording import verdict_for
-from proxy_addons.messages.redaction import safe_url
-from proxy_addons.messages.request import Request
+from proxy_addons.approvals.records import Draft, Grant, Mark
+from proxy_addons.approvals.wording import draft_verdict
+from proxy_addons.formats.redaction import safe_url
+from proxy_addons.model.request import Request
+from proxy_addons.model.text import printable, shorten
+from proxy_addons.model.verdict import Operation, Outcome, Reason, Verdict, refuse
 from proxy_addons.policy.approvals import Approvals
 from proxy_addons.policy.values import format_size
 from proxy_addons.screens.leaks import mask_keys
-from proxy_addons.text import printable, shorten
-from proxy_addons.verdict import Operation, Outcome, Reason, Verdict, refuse
+from proxy_addons.store import notices
+from proxy_addons.store.counters import take_pass
+from proxy_addons.store.rows import load, new_id
+from proxy_addons.store.tables import drafts
 
 if TYPE_CHECKING:
-    from proxy_addons.approvals.store import Store
+    from proxy_addons.runtime.store import Store
 
 APPROVED = Verdict(Outcome.ALLOWED, Reason.APPROVED)
 GRANTED = Verdict(Outcome.ALLOWED, Reason.GRANT)
@@ -38,7 +39,7 @@ _MARKED = "This agent has read text that looks like a planted instruction."
 _UNAWARE = "The agent never got the answer to the same write."
 
 
-class Step(Enum):
+class NextAction(Enum):
     SEND = auto()  # now, by the caller; with a draft, the caller must report the outcome
     HELD = auto()
     COLLECT = auto()  # the draft is on its way, or its answer is waiting
@@ -55,7 +56,7 @@ class Write:
 
     @property
     def agent(self) -> str:
-        return self.request.agent
+        return self.request.principal.name
 
     @cached_property
     def operation(self) -> Operation:
@@ -78,7 +79,7 @@ class Write:
 
 @dataclass(frozen=True, slots=True)
 class Admission:
-    step: Step
+    action: NextAction
     verdict: Verdict
     draft: Draft | None = None
 
@@ -118,9 +119,9 @@ class _Case:
         if not isinstance(leave, str):
             return self._let_through(leave, held)
         if held:
-            return Admission(Step.HELD, verdict_for(held), held)
+            return Admission(NextAction.HELD, draft_verdict(held), held)
         if refusal := self._over_cap():
-            return Admission(Step.REFUSE, refusal)
+            return Admission(NextAction.REFUSE, refusal)
         return self._hold(leave, twin, stored) if stored else None
 
     def _twin(self) -> Draft | None:
@@ -135,13 +136,13 @@ class _Case:
     def _bound_by(self, twin: Draft) -> Admission | None:
         still_denied = twin.state is State.DENIED and (twin.expires_at or 0) > self._now
         if still_denied or twin.state is State.UNKNOWN:
-            return Admission(Step.REFUSE, verdict_for(twin), twin)
+            return Admission(NextAction.REFUSE, draft_verdict(twin), twin)
         waiting = twin.collectable and self._now < (twin.sent_at or 0) + self._settings.collect
         under_way = twin.state is State.SENDING or (
             twin.state is State.APPROVED and twin.kind is not Kind.RETRY
         )
         if waiting or under_way:
-            return Admission(Step.COLLECT, APPROVED, twin)
+            return Admission(NextAction.COLLECT, APPROVED, twin)
         return None
 
     def _leave(self) -> Grant | Verdict | str:
@@ -157,7 +158,7 @@ class _Case:
         for grant in self._store.grants.find(self._connection, write.agent, write.rule, write.operation):
             # An approval given after the mark was given in sight of it.
             excused = grant.for_retry and (not mark or grant.created_at > mark.created_at)
-            if excused or not (mark or write.verdict.reason is Reason.PERSONAL_DATA):
+            if excused or not (mark or write.verdict.reason in (Reason.PERSONAL_DATA, Reason.ADDON)):
                 self._store.grants.use(self._connection, grant, write.operation)
                 return grant
         return f"{why} {_MARKED}" if mark and why != _MARKED else why
@@ -176,10 +177,10 @@ class _Case:
                 expires_at=self._now + self._settings.expire,
             )
         if held and held.kind is not Kind.RETRY:
-            return Admission(Step.COLLECT, verdict, held)
+            return Admission(NextAction.COLLECT, verdict, held)
         retried = held.id if held else grant and grant.for_retry and grant.draft
         claimed = self._store.sending.claim_in(connection, retried) if retried else None
-        return Admission(Step.SEND, verdict, claimed)
+        return Admission(NextAction.SEND, verdict, claimed)
 
     def _over_cap(self) -> Verdict | None:
         settings, write = self._settings, self._write
@@ -225,10 +226,10 @@ class _Case:
         )
         [draft] = load(Draft, self._connection, creating.returning(drafts))
         self._store.vault.attach(self._connection, stored, draft.id, "request")
-        verdict = verdict_for(draft)
+        verdict = draft_verdict(draft)
         self._record(replace(verdict, message=why), hold=draft.id)
         notices.post(self._connection, State.HELD, draft.id, draft.agent, draft.summary)
-        return Admission(Step.HELD, verdict, draft)
+        return Admission(NextAction.HELD, verdict, draft)
 
     def _record(self, verdict: Verdict, **more: object) -> None:
         write = self._write

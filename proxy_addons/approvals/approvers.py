@@ -1,4 +1,4 @@
-"""The people who decide, their tokens and their sessions. Only digests are stored."""
+"""The people who decide, and their tokens. Only digests are stored."""
 
 import hmac
 import re
@@ -8,16 +8,14 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from proxy_addons.approvals.audit import Audit
 from proxy_addons.approvals.decisions import Conflict
-from proxy_addons.approvals.storage.cipher import Cipher
-from proxy_addons.approvals.storage.database import Database
-from proxy_addons.approvals.storage.tables import approvers, sessions
+from proxy_addons.store.audit import Audit
+from proxy_addons.store.cipher import Cipher
+from proxy_addons.store.database import Database
+from proxy_addons.store.tables import approvers
 
 DEFAULT = "admin"
 """Holds the admin token, and alone may add and remove the others."""
-LINK_SECONDS = 120
-SESSION_SECONDS = 12 * 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,42 +54,9 @@ class Approvers:
             self._audit.append(connection, "approver_removed", approver=name, by=by)
 
     def by_token(self, token: str) -> Approver | None:
-        return self._holding(self._cipher.digest("token", token.strip()))
+        return self.by_credential(self._cipher.digest("token", token.strip()))
 
-    def open_link(self, approver: Approver) -> str:
-        """A code that signs in once, so that no token goes into a URL."""
-        return self._open("link", approver, LINK_SECONDS)
-
-    def by_link(self, code: str) -> Approver | None:
-        with self._database.writing() as connection:
-            credential = connection.scalar(
-                sessions.delete().where(self._live("link", code)).returning(sessions.c.token)
-            )
-        return self._holding(credential) if credential else None
-
-    def open_session(self, approver: Approver) -> str:
-        return self._open("session", approver, SESSION_SECONDS)
-
-    def by_session(self, session: str) -> Approver | None:
-        with self._database.reading() as connection:
-            credential = connection.scalar(sa.select(sessions.c.token).where(self._live("session", session)))
-        return self._holding(credential) if credential else None
-
-    def close_session(self, session: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute(sessions.delete().where(self._live("session", session)))
-
-    def _open(self, purpose: str, approver: Approver, seconds: float) -> str:
-        secret = secrets.token_urlsafe(32)
-        row = {"id": self._cipher.digest(purpose, secret), "token": approver.credential}
-        with self._database.writing() as connection:
-            connection.execute(sessions.insert().values(**row, expires_at=time.time() + seconds))
-        return secret
-
-    def _live(self, purpose: str, secret: str) -> sa.ColumnElement[bool]:
-        return (sessions.c.id == self._cipher.digest(purpose, secret)) & (sessions.c.expires_at > time.time())
-
-    def _holding(self, credential: str) -> Approver | None:
+    def by_credential(self, credential: str) -> Approver | None:
         if hmac.compare_digest(credential, self._default):
             return Approver(DEFAULT, credential)
         with self._database.reading() as connection:

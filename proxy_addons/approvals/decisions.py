@@ -9,10 +9,10 @@ from proxy_addons.approvals.drafts import Drafts
 from proxy_addons.approvals.grants import Grants
 from proxy_addons.approvals.lifecycle import Event, Kind, State
 from proxy_addons.approvals.records import Draft, Grant
-from proxy_addons.approvals.storage.database import Database
-from proxy_addons.approvals.storage.tables import drafts
+from proxy_addons.model.text import printable, shorten
 from proxy_addons.policy.approvals import Approvals
-from proxy_addons.text import printable, shorten
+from proxy_addons.store.database import Database
+from proxy_addons.store.tables import drafts
 
 LONGEST_GRANT = 30 * 86400
 MOST_USES = 10_000

@@ -7,12 +7,13 @@ from itertools import batched
 
 import sqlalchemy as sa
 
-from proxy_addons.approvals import notices
-from proxy_addons.approvals.audit import Audit
 from proxy_addons.approvals.lifecycle import MOVES, UNFINISHED, Event, State
-from proxy_addons.approvals.records import Draft, load, starts_with
-from proxy_addons.approvals.storage.database import Database
-from proxy_addons.approvals.storage.tables import drafts
+from proxy_addons.approvals.records import Draft
+from proxy_addons.store import notices
+from proxy_addons.store.audit import Audit
+from proxy_addons.store.database import Database
+from proxy_addons.store.rows import load, starts_with
+from proxy_addons.store.tables import drafts
 
 _DECISIONS = (Event.APPROVE, Event.DENY, Event.CONFIRM, Event.DISCARD)
 

@@ -5,11 +5,12 @@ from decimal import Decimal
 
 import sqlalchemy as sa
 
-from proxy_addons.approvals.audit import Audit
-from proxy_addons.approvals.records import Draft, Grant, load, new_id, starts_with
-from proxy_addons.approvals.storage.database import Database
-from proxy_addons.approvals.storage.tables import grants
-from proxy_addons.verdict import Operation
+from proxy_addons.approvals.records import Draft, Grant
+from proxy_addons.model.verdict import Operation
+from proxy_addons.store.audit import Audit
+from proxy_addons.store.database import Database
+from proxy_addons.store.rows import load, new_id, starts_with
+from proxy_addons.store.tables import grants
 
 STEPS_PER_USE = 10_000
 """As many parts as S3 allows an upload."""

@@ -7,12 +7,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from proxy_addons.approvals.audit import Audit
 from proxy_addons.approvals.records import Evidence, Mark
-from proxy_addons.approvals.storage.cipher import Cipher
-from proxy_addons.approvals.storage.database import Database
-from proxy_addons.approvals.storage.tables import drafts, marks
-from proxy_addons.text import printable, shorten
+from proxy_addons.model.text import printable, shorten
+from proxy_addons.store.audit import Audit
+from proxy_addons.store.cipher import Cipher
+from proxy_addons.store.database import Database
+from proxy_addons.store.tables import drafts, marks
 
 
 class Marks:

@@ -1,11 +1,6 @@
 """What the store hands out."""
 
-import secrets
-from dataclasses import dataclass, fields
-from datetime import UTC, datetime
-from typing import Any
-
-import sqlalchemy as sa
+from dataclasses import dataclass
 
 from proxy_addons.approvals.lifecycle import Kind, State
 
@@ -103,22 +98,3 @@ class Escalation:
     message: str
     times: int
     created_at: float
-
-
-def load[T](kind: type[T], connection: sa.Connection, query: sa.Executable) -> list[T]:
-    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
-    return [kind(*(row[name] for name in names)) for row in connection.execute(query).mappings()]
-
-
-def starts_with(column: sa.Column[Any], prefix: str) -> sa.ColumnElement[bool]:
-    """For ids. A range, so that the index is used."""
-    prefix = prefix.strip().lower()
-    return column.between(prefix, prefix + "z") if prefix.isalnum() else sa.false()
-
-
-def new_id() -> str:
-    return secrets.token_hex(8)
-
-
-def timestamp(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

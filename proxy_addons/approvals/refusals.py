@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from proxy_addons.approvals import notices
-from proxy_addons.approvals.audit import Audit
-from proxy_addons.approvals.records import Escalation, KeptRefusal, load, new_id, starts_with
-from proxy_addons.approvals.storage.cipher import Cipher
-from proxy_addons.approvals.storage.database import Database
-from proxy_addons.approvals.storage.tables import escalations, refusals
+from proxy_addons.approvals.records import Escalation, KeptRefusal
+from proxy_addons.model.text import printable, shorten
+from proxy_addons.model.verdict import Verdict
 from proxy_addons.policy.approvals import Approvals
-from proxy_addons.text import printable, shorten
-from proxy_addons.verdict import Verdict
+from proxy_addons.store import notices
+from proxy_addons.store.audit import Audit
+from proxy_addons.store.cipher import Cipher
+from proxy_addons.store.database import Database
+from proxy_addons.store.rows import load, new_id, starts_with
+from proxy_addons.store.tables import escalations, refusals
 
 KEPT = 10_000
 MOST_OPEN = 20

@@ -8,12 +8,12 @@ import sqlalchemy as sa
 from proxy_addons.approvals.drafts import Drafts
 from proxy_addons.approvals.lifecycle import Event, Kind, State
 from proxy_addons.approvals.records import Draft
-from proxy_addons.approvals.storage.database import Database
-from proxy_addons.approvals.storage.presence import Presence
-from proxy_addons.approvals.storage.tables import drafts
-from proxy_addons.approvals.storage.vault import Vault
-from proxy_addons.messages.request import Response
-from proxy_addons.text import printable, shorten
+from proxy_addons.model.request import Response
+from proxy_addons.model.text import printable, shorten
+from proxy_addons.store.database import Database
+from proxy_addons.store.presence import Presence
+from proxy_addons.store.tables import drafts
+from proxy_addons.store.vault import Vault
 
 
 class Sending:
@@ -39,7 +39,7 @@ class Sending:
             self._database.on_failure(partial(self._dropped.append, claim))
         return claim
 
-    def lend(self, draft_id: str, seconds: float) -> Draft | None:
+    def claim_for_agent(self, draft_id: str, seconds: float) -> Draft | None:
         """A claim by the agent's own process, which has `seconds` to report."""
         now = time.time()
         with self._database.writing() as connection:

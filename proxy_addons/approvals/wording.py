@@ -1,8 +1,9 @@
 """What an agent is told about its draft."""
 
 from proxy_addons.approvals.lifecycle import Kind, State
-from proxy_addons.approvals.records import Draft, timestamp
-from proxy_addons.verdict import HELD_PREFIX, Outcome, Reason, Verdict, fail, refuse
+from proxy_addons.approvals.records import Draft
+from proxy_addons.model.verdict import HELD_PREFIX, Outcome, Reason, Verdict, fail, refuse
+from proxy_addons.store.rows import timestamp
 
 _NEXT = {
     Kind.REQUEST: "Once a person approves, the gateway sends it. Repeat the request to get the answer.",
@@ -11,7 +12,7 @@ _NEXT = {
 }
 
 
-def verdict_for(draft: Draft) -> Verdict:
+def draft_verdict(draft: Draft) -> Verdict:
     """For a draft that has no answer to give."""
     subject = f"Draft {draft.id} ({draft.summary})"
     match draft.state:

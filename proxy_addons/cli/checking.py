@@ -8,8 +8,8 @@ from typing import NoReturn
 import click
 
 from proxy_addons.cli.options import Misuse
-from proxy_addons.text import printable
-from proxy_addons.verdict import Outcome, Verdict
+from proxy_addons.model.text import printable
+from proxy_addons.model.verdict import Outcome, Verdict
 
 type Check = Callable[[str, str | None], Verdict]
 """Takes the text and, for scripts, its language."""

@@ -12,8 +12,8 @@ from urllib.parse import quote
 import click
 
 from proxy_addons.cli.options import Misuse, listen_option
-from proxy_addons.environment import client_variables, write_client_files
 from proxy_addons.policy.network import join_endpoint
+from proxy_addons.sandbox.environment import client_variables, write_client_files
 
 
 def _dotenv(value: str) -> str:

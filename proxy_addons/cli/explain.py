@@ -8,12 +8,12 @@ import click
 from proxy_addons.cli.checking import jsonl_option, run_check, text_argument
 from proxy_addons.cli.options import Misuse, policy_option, read_policy
 from proxy_addons.cli.output import say
+from proxy_addons.decision.examples import judge_example
+from proxy_addons.decision.judge import Judge
+from proxy_addons.decision.suggestions import rule_allowing
 from proxy_addons.policy import Policy, PolicyError
 from proxy_addons.policy.examples import Example
 from proxy_addons.policy.values import suggest
-from proxy_addons.rules.examples import judge_example
-from proxy_addons.rules.judge import Judge
-from proxy_addons.rules.suggestions import rule_allowing
 
 
 def judge_for(policy: Policy) -> Judge:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from proxy_addons.text import printable
+from proxy_addons.model.text import printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 

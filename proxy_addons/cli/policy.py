@@ -12,12 +12,12 @@ from pydantic_core.core_schema import TupleSchema
 from proxy_addons.cli.explain import check_agent, judge_for
 from proxy_addons.cli.options import Misuse, policy_option, read_policy
 from proxy_addons.cli.output import Columns, json_option, print_list, say
+from proxy_addons.decision.examples import judge_example, mismatch
 from proxy_addons.policy import Policy, PolicyError
 from proxy_addons.policy.examples import Examples
 from proxy_addons.policy.loader import find_policy, load_document
 from proxy_addons.policy.services import Endpoint, Service
 from proxy_addons.policy.values import suggest
-from proxy_addons.rules.examples import judge_example, mismatch
 from proxy_addons.services.catalogue import in_force
 
 _SERVICES: Columns = {

@@ -9,7 +9,7 @@ import click
 from proxy_addons.cli.options import Misuse
 from proxy_addons.cli.output import Columns, json_option, print_list, say
 from proxy_addons.cli.remote import Remote, with_remote
-from proxy_addons.text import relative
+from proxy_addons.model.text import relative
 
 _STATES = ("held", "approved", "sending", "sent", "failed", "unknown", "denied", "expired")
 _DRAFTS: Columns = {

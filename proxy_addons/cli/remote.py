@@ -12,8 +12,8 @@ from urllib.parse import quote, urlencode
 import click
 
 from proxy_addons.cli.options import admin_option, state_option
-from proxy_addons.state import ADMIN_TOKEN
-from proxy_addons.text import printable
+from proxy_addons.model.text import printable
+from proxy_addons.store.folder import ADMIN_TOKEN
 
 
 class NoGateway(click.ClickException):

@@ -13,8 +13,8 @@ from proxy_addons.cli.options import Endpoint, admin_option, policy_option, stat
 from proxy_addons.cli.remote import NoGateway, Remote
 from proxy_addons.policy import PolicyError
 from proxy_addons.policy.network import join_endpoint
-from proxy_addons.sandbox import CannotSeal, Gateway, Sandbox, plan, sandbox_variables, shared_gateway
-from proxy_addons.state import StateError
+from proxy_addons.sandbox import CannotSeal, GatewayInfo, Sandbox, plan, sandbox_variables, shared_gateway
+from proxy_addons.store.folder import StateError
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 
@@ -86,12 +86,12 @@ def _failing_closed() -> Iterator[None]:
 @contextmanager
 def _gateway(
     admin: tuple[str, int], listen: tuple[str, int], state: Path, policy: Path | None
-) -> Iterator[Gateway]:
+) -> Iterator[GatewayInfo]:
     remote = Remote(admin, state)
 
-    def find() -> Gateway | None:
+    def find() -> GatewayInfo | None:
         try:
-            gateway = Gateway.described(remote.call("GET", "gateway"), admin[0])
+            gateway = GatewayInfo.described(remote.call("GET", "gateway"), admin[0])
         except NoGateway:
             return None
         if policy and not gateway.uses(policy):
@@ -109,6 +109,6 @@ def _gateway(
         yield gateway
 
 
-def _passes_over_local_policy(gateway: Gateway) -> bool:
+def _passes_over_local_policy(gateway: GatewayInfo) -> bool:
     local = Path("policy.yaml")
     return local.is_file() and not gateway.uses(local)

@@ -18,7 +18,7 @@ from proxy_addons.policy.loader import PolicyError, find_policy
 from proxy_addons.policy.network import join_endpoint
 
 if TYPE_CHECKING:
-    from proxy_addons.server.site import Site
+    from proxy_addons.server.options import ServerOptions
 
 BANNER = """\
 Holdgate is running.
@@ -66,28 +66,30 @@ def serve(
     """Run the gateway. SIGHUP reloads the policy, and SIGTERM drains."""
     policy = read_policy(policy_path)
 
-    from proxy_addons.approvals import StoreUnavailable
     from proxy_addons.server.gateway import Gateway
-    from proxy_addons.server.site import Site
+    from proxy_addons.server.options import ServerOptions
     from proxy_addons.server.tasks import run_loop
-    from proxy_addons.state import StateError
+    from proxy_addons.store.database import StoreUnavailable
+    from proxy_addons.store.folder import StateError
 
-    site = Site(state.absolute(), policy_path or find_policy(), listen, admin, transparent, workers)
+    options = ServerOptions(
+        state.absolute(), policy_path or find_policy(), listen, admin, transparent, workers
+    )
     try:
-        gateway = Gateway(site, policy)
+        gateway = Gateway(options, policy)
     except PolicyError as error:
-        raise Misuse(f"{site.policy_path or 'The built-in policy'}: {error}") from None
+        raise Misuse(f"{options.policy_path or 'The built-in policy'}: {error}") from None
     except (StateError, StoreUnavailable) as error:
         raise click.ClickException(str(error)) from None
-    run_loop(gateway.run(lambda: click.echo(_banner(gateway.site), err=True)))
+    run_loop(gateway.run(lambda: click.echo(_banner(gateway.options), err=True)))
 
 
-def _banner(site: "Site") -> str:
-    listen = join_endpoint(site.listen)
+def _banner(options: "ServerOptions") -> str:
+    listen = join_endpoint(options.listen)
     return BANNER.format(
         listen=listen,
-        admin=join_endpoint(site.admin),
-        policy=site.policy_path or "built in",
-        state=site.state,
+        admin=join_endpoint(options.admin),
+        policy=options.policy_path or "built in",
+        state=options.state,
         env_options="" if listen == "127.0.0.1:8080" else f" --listen {listen}",
     )

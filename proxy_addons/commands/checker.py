@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from proxy_addons.commands.inspection import Finding, Inspection, Place, ReadFile
-from proxy_addons.commands.kinds import EXPLANATIONS
 from proxy_addons.commands.languages import Language, language_named
 from proxy_addons.commands.limits import TooLarge
 from proxy_addons.commands.settings import Settings
 from proxy_addons.commands.unknown import UNKNOWN
-from proxy_addons.text import printable, shorten
-from proxy_addons.verdict import CLEAN, Reason, Verdict, refuse
+from proxy_addons.model.command_kinds import EXPLANATIONS
+from proxy_addons.model.text import printable, shorten
+from proxy_addons.model.verdict import CLEAN, Reason, Verdict, refuse
 
 if TYPE_CHECKING:
     from proxy_addons.policy import Policy

@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import NamedTuple
 
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.languages import Language, language_of
 from proxy_addons.commands.limits import MAX_NESTING, Budget, TooLarge
 from proxy_addons.commands.programs import effects_of
 from proxy_addons.commands.programs.effects import Code, Effect, Input, PackageScript, Run, Script
 from proxy_addons.commands.programs.http import sends_input
 from proxy_addons.commands.unknown import UNKNOWN, known
-from proxy_addons.text import shorten
+from proxy_addons.model.command_kinds import Kind
+from proxy_addons.model.text import shorten
 
 type ReadFile = Callable[[str], str | None]
 

@@ -1,6 +1,7 @@
 """Bounds on one check."""
 
-MAX_SIZE = 256 * 1024
+from proxy_addons.model.command_kinds import MAX_SIZE
+
 MAX_NESTING = 16
 """Of scripts within scripts: `bash -c`, `eval`, a subprocess, a file."""
 

@@ -7,8 +7,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
-from proxy_addons.commands.kinds import Kind
-from proxy_addons.commands.limits import MAX_SIZE
+from proxy_addons.model.command_kinds import MAX_SIZE, Kind
 
 if TYPE_CHECKING:
     from proxy_addons.policy import Policy

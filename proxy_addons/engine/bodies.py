@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
-from proxy_addons.messages.request import NO_BODY, Body
-from proxy_addons.verdict import Reason, Stop, fail
+from proxy_addons.model.request import NO_BODY, Body
+from proxy_addons.model.verdict import Reason, Stop, fail
 
 CHUNK = 256 * 1024
 RECLAIM_SECONDS = 5

@@ -3,7 +3,6 @@
 import asyncio
 import socket
 import struct
-import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -22,13 +21,14 @@ from mitmproxy.proxy.layers.http._events import (
 )
 
 from proxy_addons.engine.bodies import Spool
-from proxy_addons.engine.flow import Flow, Tunnel, from_wire
-from proxy_addons.engine.hooks import Hooks
-from proxy_addons.engine.http1 import FromClient, Malformed, blank_request
+from proxy_addons.engine.dispatcher import Dispatcher
+from proxy_addons.engine.flow import Arrival, Flow, Tunnel
+from proxy_addons.engine.http1 import FromClient, Malformed
+from proxy_addons.engine.messages import from_wire, response_head
 from proxy_addons.engine.peer import Peer
 from proxy_addons.engine.tunnels import TlsTunnel
-from proxy_addons.messages.sizes import request_too_large
-from proxy_addons.verdict import Reason, Stop, Verdict, fail, refuse
+from proxy_addons.formats.sizes import request_too_large
+from proxy_addons.model.verdict import Reason, Stop, Verdict, fail, refuse
 
 LINGER = 10
 """For how long a refused body is read and dropped. Most clients look for the answer only after sending."""
@@ -46,7 +46,7 @@ class _Unsniffed(layer.Layer):
 
 class Client(Peer):
     def __init__(
-        self, hooks: Hooks, context: Context, patience: float, begin: Callable[["Client"], None]
+        self, hooks: Dispatcher, context: Context, patience: float, begin: Callable[["Client"], None]
     ) -> None:
         super().__init__(hooks, _Unsniffed(context), context.client)
         self.context, self.patience, self._begin = context, patience, begin
@@ -84,28 +84,25 @@ class Client(Peer):
             self.stack.child_layer = self._http
         self.send(events.Start(), events.DataReceived(self.socket, first))
 
-    async def next_flow(self) -> Flow | None:
-        """The next request's head. A flow that is not HTTP comes with its verdict, and is not `live`."""
+    async def next_arrival(self) -> Arrival | None:
+        """The next request's head, or None once the client has left."""
         event = await self.receive(self.patience)
-        flow = Flow(self.context.client)
-        flow.tunnel = self.tunnel
         if isinstance(event, Malformed):
-            flow.request, flow.verdict, flow.live = blank_request(), _malformed(event), False
             self._unread = True
-        elif isinstance(event, RequestHeaders):
-            flow.request, flow.headers = event.request, from_wire(event.request.headers)
-            flow.has_body = self._unread = not event.end_stream
-            if event.end_stream and flow.request.method != "CONNECT":
-                await self.receive(0)
-        else:
+            return Arrival(tunnel=self.tunnel, malformed=_malformed(event))
+        if not isinstance(event, RequestHeaders):
             return None
-        return flow
+        head, self._unread = event.request, not event.end_stream
+        if event.end_stream and head.method != "CONNECT":
+            await self.receive(0)
+        method, headers = head.data.method.decode(), from_wire(head.headers)
+        return Arrival(method, head.path, headers, head.is_http11, self._unread, self.tunnel)
 
     async def read_body(self, flow: Flow, spool: Spool) -> None:
-        if int(flow.headers.get("content-length") or 0) > flow.body_limit:
+        if int(flow.arrival.headers.get("content-length") or 0) > flow.body_limit:
             raise Stop(request_too_large(flow.body_limit))
-        if flow.headers.get("expect").lower() == "100-continue":
-            self.send(ResponseHeaders(self._http.stream_id, _bare(100, b"Continue")))
+        if flow.arrival.headers.get("expect").lower() == "100-continue":
+            self.send(ResponseHeaders(self._http.stream_id, response_head(100, b"Continue", http.Headers())))
         while data := await self.read():
             if spool.size + len(data) > flow.body_limit:
                 raise Stop(request_too_large(flow.body_limit))
@@ -126,9 +123,9 @@ class Client(Peer):
     async def respond(self, flow: Flow) -> None:
         """Send the flow's response. If its reader raises, so does this, and the caller must `cut`."""
         head, stream = flow.head, self._http.stream_id
-        bodiless = flow.request.method == "HEAD" or head.status_code in (101, 204, 304)
+        bodiless = flow.arrival.method.upper() == "HEAD" or head.status_code in (101, 204, 304)
         length = 0 if bodiless else self._frame(flow)
-        if self._unread or not flow.request.is_http11:
+        if self._unread or not flow.arrival.http11:
             head.headers["Connection"] = "close"
         self.send(ResponseHeaders(stream, head))
         while flow.received != length and (data := await flow.reader.read()):
@@ -143,10 +140,11 @@ class Client(Peer):
     async def open_tunnel(self, flow: Flow) -> None:
         stream = self._http.stream_id
         self.send(
-            ResponseHeaders(stream, _bare(200, b"Connection established")), ResponseEndOfMessage(stream)
+            ResponseHeaders(stream, response_head(200, b"Connection established", http.Headers())),
+            ResponseEndOfMessage(stream),
         )
-        self.tunnel = Tunnel(flow.request.path, flow.headers.get("proxy-authorization"))
-        self.context.server.sni = flow.request.path.rpartition(":")[0]
+        self.tunnel = Tunnel(flow.arrival.target, flow.arrival.headers.get("proxy-authorization"))
+        self.context.server.sni = flow.arrival.target.rpartition(":")[0]
         self.task = None  # a tunnel that stays silent must not hold up a drain
         await self.speak_http(sniff=True)
 
@@ -167,7 +165,7 @@ class Client(Peer):
 
     def cut(self, flow: Flow) -> None:
         """End a response early. HTTP/1.0 has no chunks, so there only a reset shows the failure."""
-        if flow.request.is_http10 and self.transport and not self.closed:
+        if not flow.arrival.http11 and self.transport and not self.closed:
             self.transport.get_extra_info("socket").setsockopt(
                 socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0)
             )
@@ -177,13 +175,9 @@ class Client(Peer):
         headers = flow.head.headers
         if length := headers.get("content-length"):
             return int(length)
-        if flow.request.is_http11:
+        if flow.arrival.http11:
             headers["Transfer-Encoding"] = "chunked"
         return None
-
-
-def _bare(status: int, phrase: bytes) -> http.Response:
-    return http.Response(b"HTTP/1.1", status, phrase, http.Headers(), None, None, time.time(), None)
 
 
 def _malformed(event: Malformed) -> Verdict:

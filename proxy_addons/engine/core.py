@@ -2,41 +2,35 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from mitmproxy import connection, http, options
+from mitmproxy import options
 from mitmproxy.proxy.context import Context
 
-from proxy_addons import metrics
 from proxy_addons.engine.client import Client
+from proxy_addons.engine.dispatcher import Dispatcher
 from proxy_addons.engine.exchange import Exchanges
-from proxy_addons.engine.flow import Flow
-from proxy_addons.engine.hooks import Hooks
-from proxy_addons.engine.http1 import make_request
+from proxy_addons.engine.flow import NOWHERE, Flow, Source, no_client
 from proxy_addons.engine.pool import Origins, Spares
-from proxy_addons.log import log_bug
-from proxy_addons.messages.request import Request
-from proxy_addons.policy import Policy
-from proxy_addons.verdict import Stop
+from proxy_addons.model.request import Request
+from proxy_addons.model.verdict import Stop
+from proxy_addons.telemetry import metrics
+from proxy_addons.telemetry.log import log_bug
 
-# Checking the type of every field of every message is a tenth of mitmproxy's work on a small request.
-http.MessageData.__post_init__ = lambda self: None  # type: ignore[method-assign]
-
-FOREIGN_SIGNERS = ("emudhra", "emudhra_old")
-"""Options of mitmproxy's TlsConfig that sign with a compromised key."""
+if TYPE_CHECKING:
+    from proxy_addons.runtime.config import CurrentConfig
 
 
 class Engine:
-    def __init__(self, policy: Callable[[], Policy], spool_folder: Path) -> None:
+    def __init__(self, current: "CurrentConfig", spool_folder: Path) -> None:
         # No user's options reach mitmproxy, and none of its own addons is loaded.
         self._options = options.Options()
-        if any(getattr(self._options, name, False) for name in FOREIGN_SIGNERS):
-            raise RuntimeError("mitmproxy is set to sign with another authority's key")
-        self._hooks, self._spares = Hooks(), Spares()
-        self._policy = policy
+        self._hooks, self._spares = Dispatcher(), Spares()
+        self._current = current
         self._spool_folder = spool_folder
         self._servers: list[asyncio.Server] = []
         self._clients: dict[Client, asyncio.Task[None]] = {}
@@ -48,7 +42,7 @@ class Engine:
 
     async def listen(self, listener: socket.socket, *, transparent: bool = False) -> None:
         def accept() -> Client:
-            patience = self._policy().timeouts.client
+            patience = self._current.policy.timeouts.client
             return Client(self._hooks, self._context(), patience, partial(self._begin, sniff=transparent))
 
         self._servers.append(
@@ -67,13 +61,9 @@ class Engine:
             await asyncio.wait(self._clients.values())
 
     @asynccontextmanager
-    async def send(self, request: Request, approved: bool, draft: str | None = None) -> AsyncIterator[Flow]:
+    async def send(self, flow: Flow) -> AsyncIterator[Flow]:
         """Take a draft, or a tool's request, through the same hooks as a client's request."""
-        context = self._context()
-        flow = Flow(context.client)
-        flow.request = make_request(request.method.encode(), b"", http.Headers())
-        flow.agent, flow.egress, flow.draft, flow.approved = request.agent, request, draft, approved
-        with self._exchanges(context) as exchanges:
+        with self._exchanges(Context(flow.client_conn, self._options)) as exchanges:
             async with exchanges.answering(flow, None):
                 yield flow
 
@@ -88,7 +78,9 @@ class Engine:
                 suppress(OSError, Stop, asyncio.CancelledError),
             ):
                 await client.speak_http(sniff=sniff)
-                while not (self._draining or client.closed) and (flow := await client.next_flow()):
+                while not (self._draining or client.closed) and (arrival := await client.next_arrival()):
+                    unread = Request(arrival.method, NOWHERE)
+                    flow = Flow(client.context.client, self._current.config, Source.CLIENT, unread, arrival)
                     client.task = self._clients[client]
                     await exchanges.serve(flow, client)
                     client.task = None
@@ -100,8 +92,8 @@ class Engine:
             client.close()
 
     def _context(self) -> Context:
-        return Context(connection.Client(peername=("", 0), sockname=("", 0)), self._options)
+        return Context(no_client(), self._options)
 
     def _exchanges(self, context: Context) -> closing[Exchanges]:
         origins = Origins(self._hooks, context, self._spares)
-        return closing(Exchanges(self._hooks, origins, self._policy, self._spool_folder))
+        return closing(Exchanges(self._hooks, origins, self._spool_folder))

@@ -1,46 +1,44 @@
 """One request, from its head to the end of its answer, with the addons' hooks in between.
 
-    requestheaders -> read the body -> request -> send -> responseheaders -> relay -> response
+    requestheaders -> read the body -> request -> send -> responseheaders -> answered -> relay -> response
                                           ^-------- a redirect hop -------'
 
-When a step fails, the flow gets the verdict and the `error` hook makes the answer.
+When a step fails, the flow gets the verdict and the `error` hook makes the answer. The names are mitmproxy's,
+except for `answered`, which runs once the answer is final, whether an origin or an addon gave it.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from proxy_addons.engine.bodies import Spool
 from proxy_addons.engine.client import GONE, Client
+from proxy_addons.engine.dispatcher import Dispatcher
 from proxy_addons.engine.flow import UNDECIDED, Clearance, Flow
-from proxy_addons.engine.hooks import Hooks
 from proxy_addons.engine.origin import HungUp, Origin
 from proxy_addons.engine.pool import Origins
-from proxy_addons.log import verdict_for
-from proxy_addons.policy import Policy
-from proxy_addons.verdict import Reason, Stop, fail
+from proxy_addons.model.verdict import Reason, Stop, fail
+from proxy_addons.telemetry import metrics
+from proxy_addons.telemetry.log import error_verdict
 
 
 class Exchanges:
     """The requests of one client, or of the sender, one after another."""
 
-    def __init__(
-        self, hooks: Hooks, origins: Origins, policy: Callable[[], Policy], spool_folder: Path
-    ) -> None:
-        self._hook = hooks.run
+    def __init__(self, hooks: Dispatcher, origins: Origins, spool_folder: Path) -> None:
+        self._hooks = hooks
         self._origins = origins
         self._origin: Origin | None = None
-        self._policy = policy
         self._spool_folder = spool_folder
 
     def close(self) -> None:
         self._origins.close()
 
     async def serve(self, flow: Flow, client: Client) -> None:
-        if flow.live and flow.request.method == "CONNECT" and not (flow.tunnel or flow.has_body):
-            await self._hook("http_connect", flow)
+        if flow.arrival.opens_tunnel:
+            await self._or_error(flow, self._hooks.run("http_connect", flow))
             if not flow.response:
                 await client.open_tunnel(flow)
                 return
@@ -52,7 +50,7 @@ class Exchanges:
             except OSError:
                 client.cut(flow)
             except Exception as error:
-                flow.overrule(verdict_for(error))
+                flow.overrule(error_verdict(error))
                 client.cut(flow)
         await client.settle()
 
@@ -61,7 +59,7 @@ class Exchanges:
         """Inside, the flow has a response whose body can be read."""
         try:
             if not flow.response:
-                await self._find_answer(flow, client)
+                await self._or_error(flow, self._find_answer(flow, client))
             yield
         except asyncio.CancelledError:
             if flow.verdict is UNDECIDED:
@@ -69,36 +67,41 @@ class Exchanges:
             raise
         finally:
             await self._release()
-            await self._hook("response", flow)
+            await self._hooks.run_all("response", flow)
+
+    async def _or_error(self, flow: Flow, steps: Awaitable[None]) -> None:
+        """Any exception takes back the clearance and the answer."""
+        try:
+            await steps
+        except Exception as error:
+            flow.overrule(error_verdict(error))
+            flow.response = flow.clearance = None
+            await self._hooks.run_all("error", flow)
 
     async def _find_answer(self, flow: Flow, client: Client | None) -> None:
-        try:
-            if not flow.live:
-                raise Stop(flow.verdict)
-            if client:
-                await self._receive(flow, client)
-            while not flow.response:
-                await self._hook("request", flow)
-                if not flow.response:
-                    await self._forward(flow)
-        except Exception as error:
-            flow.overrule(verdict_for(error))
-            flow.response = None
-            await self._hook("error", flow)
+        if client:
+            await self._receive(flow, client)
+        while not flow.response:
+            await self._hooks.run("request", flow)
+            if not flow.response:
+                await self._forward(flow)
+        await self._hooks.run("answered", flow)
 
     async def _receive(self, flow: Flow, client: Client) -> None:
-        await self._hook("requestheaders", flow)
-        if flow.has_body and not flow.response:
+        if flow.arrival.malformed:
+            raise Stop(flow.arrival.malformed)
+        await self._hooks.run("requestheaders", flow)
+        if flow.arrival.has_body and not flow.response:
             body = Spool(self._spool_folder)
             await client.read_body(flow, body)
-            flow.egress = replace(flow.current, body=body)
+            flow.egress = replace(flow.egress, body=body)
 
     async def _forward(self, flow: Flow) -> None:
         clearance, flow.clearance = flow.clearance, None
         if clearance is None or not flow.verdict.allowed:
             raise Stop(UNDECIDED)
         await self._release()
-        policy = self._policy()
+        policy = flow.config.policy
         reused = self._origins.reuse(clearance, policy)
         try:
             await self._ask(flow, clearance, reused or await self._origins.dial(clearance, policy))
@@ -108,12 +111,14 @@ class Exchanges:
                 raise
             await self._release()
             await self._ask(flow, clearance, await self._origins.dial(clearance, policy))
-        await self._hook("responseheaders", flow)
+        await self._hooks.run("responseheaders", flow)
 
     async def _ask(self, flow: Flow, clearance: Clearance, origin: Origin) -> None:
-        self._origin, flow.sent = origin, True
+        self._origin = origin
+        flow.mark_sent()
+        metrics.BYTES_OUT.inc(clearance.request.body.size)
         response = await origin.ask(clearance.request)
-        flow.origin_status = response.status_code
+        flow.mark_sent(response.status_code)
         offered = clearance.request.headers.get("upgrade").lower()
         if response.status_code == 101 and not (
             offered and response.headers.get("upgrade", "").lower() == offered
@@ -128,7 +133,7 @@ class Exchanges:
 
     async def _relay_frames(self, flow: Flow, client: Client) -> None:
         """Carry an allowed WebSocket both ways until either side ends it."""
-        origin, patience = self._origin, self._policy().timeouts.origin
+        origin, patience = self._origin, flow.config.policy.timeouts.origin
         assert origin
 
         async def outward() -> None:

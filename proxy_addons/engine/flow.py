@@ -1,23 +1,44 @@
-"""What the engine and the addons know about one request."""
+"""One request and its answer, as the engine and the addons see it."""
 
-import time
 from dataclasses import dataclass, replace
+from enum import Enum, IntEnum, auto
+from typing import TYPE_CHECKING
 
 from mitmproxy import connection, http
 
 from proxy_addons.engine.bodies import NOTHING, BodyReader, Reader
-from proxy_addons.messages.request import NO_HEADERS, Headers, Request, Response
-from proxy_addons.messages.target import Target
-from proxy_addons.verdict import Reason, Verdict, fail
+from proxy_addons.engine.editing import EditableRequest
+from proxy_addons.engine.messages import response_head, to_wire
+from proxy_addons.model.principal import Principal
+from proxy_addons.model.request import NO_BODY, NO_HEADERS, Headers, Request, Response
+from proxy_addons.model.target import Target
+from proxy_addons.model.verdict import Reason, Verdict, fail
+
+if TYPE_CHECKING:
+    from proxy_addons.runtime.config import Config
 
 UNDECIDED = fail(Reason.GATEWAY_ERROR, "The gateway reached no verdict. Tell the user.")
+NOWHERE = Target("http", "", 80)
+"""The target of a request whose destination has not been read."""
+NOT_CONNECTED = connection.Server(address=None)
 
-_NOT_CONNECTED = connection.Server(address=None)
+
+class Source(Enum):
+    CLIENT = auto()
+    HOP = auto()  # a redirect that the gateway follows for the client
+    DRAFT = auto()  # approved, and claimed by the sender
+    TOOL = auto()  # one of the requests of an HTTP tool's call
+
+
+class Progress(IntEnum):
+    UNSENT = auto()
+    SENT = auto()  # some of it has gone to the origin
+    ANSWERED = auto()
 
 
 @dataclass(frozen=True, slots=True)
 class Clearance:
-    """The gate's permission to send one request. The engine sends this, and nothing else."""
+    """Permission to send one request. The engine sends this, and nothing else."""
 
     request: Request
     addresses: tuple[str, ...]
@@ -32,47 +53,84 @@ class Tunnel:
     proxy_authorization: str
 
 
-class Flow(http.HTTPFlow):  # type: ignore[no-untyped-call]
-    """The request hook must leave a `response` or a `clearance`. With neither, the request fails."""
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """A request's head as the client wrote it."""
 
+    method: str = "GET"
+    target: str = ""
     headers: Headers = NO_HEADERS
-    """The request's headers as they arrived."""
-    tunnel: Tunnel | None = None
+    http11: bool = True
     has_body: bool = False
-    body_limit: int = 0
+    tunnel: Tunnel | None = None
+    malformed: Verdict | None = None
 
-    agent: str = ""
-    egress: Request | None = None
-    """The request as it is judged. It never holds one of the gateway's secrets."""
+    @property
+    def opens_tunnel(self) -> bool:
+        return self.method == "CONNECT" and not (self.tunnel or self.has_body)
+
+
+NO_ARRIVAL = Arrival()
+
+
+def no_client() -> connection.Client:
+    """For a request that the gateway makes itself, and for a connection until it is accepted."""
+    return connection.Client(peername=("", 0), sockname=("", 0))
+
+
+class Flow(http.HTTPFlow):  # type: ignore[no-untyped-call]
+    """The `request` hook must leave a `response` or a `clearance`. With neither, the request fails.
+
+    What only one addon needs to remember goes in `metadata`.
+    """
+
     verdict: Verdict = UNDECIDED
+    approved = False
+    """A person or a grant has allowed this draft, or the call that this is a step of."""
     draft: str | None = None
-    collecting: bool = False
-    """The response is a draft's stored answer, which this request has marked as collected."""
-    retrying: bool = False
-    """This is the retry that a draft's approval lets through, so its outcome is the draft's."""
-    approved: bool = False
-    """This is the sender with a draft that it has claimed, or a request of an approved tool call."""
+    body_limit = 0
     clearance: Clearance | None = None
-    hops: int = 0
-    first_target: Target | None = None
-    """What the client asked for, once the gateway has followed a redirect away from it."""
 
-    sent: bool = False
-    """Some of the request has gone to the origin."""
+    progress = Progress.UNSENT
     origin_status: int | None = None
     reader: Reader = NOTHING
     """The response's body. An addon may wrap it in `responseheaders`, or raise `Stop` from it to cut it."""
-    received: int = 0
-    delivered: bool = False
+    received = 0
+    delivered = False
 
-    def __init__(self, client: connection.Client) -> None:
-        super().__init__(client, _NOT_CONNECTED, live=True)
+    def __init__(
+        self,
+        client: connection.Client,
+        config: "Config",
+        source: Source,
+        egress: Request,
+        arrival: Arrival = NO_ARRIVAL,
+    ) -> None:
+        super().__init__(client, NOT_CONNECTED, live=True)
+        self.config, self.source, self.arrival = config, source, arrival
+        self.egress = egress
 
     @property
-    def current(self) -> Request:
-        """`egress`, for the hooks that run only once it is known."""
-        assert self.egress
-        return self.egress
+    def egress(self) -> Request:
+        """The request as it is judged. It never holds one of the gateway's secrets."""
+        return self._egress
+
+    @egress.setter
+    def egress(self, request: Request) -> None:
+        self._egress = request
+        self._editable: EditableRequest | None = None
+
+    @property
+    def request(self) -> EditableRequest:  # type: ignore[override]
+        """`egress` as mitmproxy's own kind of request. It is made when an addon first asks for it."""
+        if not self._editable:
+            waiting = self.arrival.has_body and self.source is Source.CLIENT and self._egress.body is NO_BODY
+            self._editable = EditableRequest.of(self._egress, body_arrived=not waiting)
+        return self._editable
+
+    @property
+    def principal(self) -> Principal:
+        return self._egress.principal
 
     @property
     def head(self) -> http.Response:
@@ -84,34 +142,36 @@ class Flow(http.HTTPFlow):  # type: ignore[no-untyped-call]
     def writes(self) -> bool:
         return self.approved or (self.verdict.operation is not None and self.verdict.operation.write)
 
+    @property
+    def sent(self) -> bool:
+        return self.progress >= Progress.SENT
+
+    def take_edits(self) -> None:
+        """Make the edits to `request` part of what is judged. Edits after the verdict are never taken."""
+        if self._editable:
+            self.egress = self._editable.applied_to(self._egress)
+
     def overrule(self, verdict: Verdict) -> None:
         """Change the verdict, keeping what is known of the rule and the operation."""
         known = verdict if verdict.operation else self.verdict
         self.verdict = replace(verdict, rule=known.rule, operation=known.operation)
+
+    def mark_sent(self, status: int | None = None) -> None:
+        """With a status once the origin has answered."""
+        self.progress, self.origin_status = Progress.ANSWERED if status else Progress.SENT, status
 
     def answer(self, response: Response) -> None:
         """Give the client this, in place of anything from the origin."""
         fields = response.headers.fields
         if "content-length" not in response.headers and response.status not in (204, 304):
             fields += (("Content-Length", str(response.body.size)),)
-        phrase = response.phrase.encode("latin-1")
-        self.response = http.Response(
-            b"HTTP/1.1", response.status, phrase, to_wire(fields), None, None, time.time(), None
-        )
+        self.response = response_head(response.status, response.phrase.encode("latin-1"), to_wire(fields))
         self.reader = BodyReader(response.body)
         self.clearance = None
 
     def follow(self, request: Request) -> None:
-        """Drop the origin's response and run the request hook again, on `request`."""
-        self.first_target = self.first_target or self.current.target
+        """Drop the origin's response and run the `request` hook again, on `request`."""
+        self.source = Source.HOP if self.source is Source.CLIENT else self.source
         self.egress, self.verdict = request, UNDECIDED
         self.response, self.reader = None, NOTHING
-        self.sent, self.origin_status = False, None
-
-
-def to_wire(fields: tuple[tuple[str, str], ...]) -> http.Headers:
-    return http.Headers([(name.encode("latin-1"), value.encode("latin-1")) for name, value in fields])
-
-
-def from_wire(headers: http.Headers) -> Headers:
-    return Headers([(name.decode("latin-1"), value.decode("latin-1")) for name, value in headers.fields])
+        self.progress, self.origin_status = Progress.UNSENT, None

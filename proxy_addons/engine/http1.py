@@ -1,7 +1,6 @@
 """mitmproxy's HTTP/1 layers, with bounded buffers, strict heads, trailers and 1xx responses."""
 
 import re
-import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +8,15 @@ import h11
 from h11._readers import ChunkedReader
 from mitmproxy import http
 from mitmproxy.net.http import http1
+from mitmproxy.net.http.http1.read import _read_headers, _read_response_line
 from mitmproxy.net.http.validate import validate_headers
 from mitmproxy.proxy import commands, events
 from mitmproxy.proxy.layer import CommandGenerator
 from mitmproxy.proxy.layers.http import _http1
 from mitmproxy.proxy.layers.http._base import HttpEvent, ReceiveHttp
 from mitmproxy.proxy.layers.http._events import RequestHeaders, ResponseHeaders
+
+from proxy_addons.engine.messages import request_head, response_head
 
 MAX_HEAD = 128 * 1024
 MAX_PIPELINED = 1024 * 1024
@@ -94,7 +96,7 @@ class _Strict(_http1.Http1Connection):
 
 
 class FromClient(_Strict, _http1.Http1Server):
-    """Leaves the request target in `path` as it was typed, for the gate to parse."""
+    """Leaves the request target in `path` as it was typed, for the addons to parse."""
 
     def read_headers(self, event: events.ConnectionEvent) -> CommandGenerator[None]:
         if isinstance(event, events.ConnectionClosed):
@@ -106,7 +108,7 @@ class FromClient(_Strict, _http1.Http1Server):
             self.request = _parse_request(lines)
             has_body = self._expect_body(self.request)
         except _Unreadable as error:
-            self.request = blank_request()
+            self.request = request_head(b"GET", b"", http.Headers())
             yield from self._give_up(str(error))
             return
         yield ReceiveHttp(RequestHeaders(self.stream_id, self.request, not has_body))
@@ -131,8 +133,10 @@ class FromOrigin(_Strict, _http1.Http1Client):
         """A head that addons may edit. Until the exchange ends, this layer needs the origin's own."""
         if response is not self.response or self._finished():
             return response
-        head, fields = response.data, http.Headers(response.headers.fields)
-        return http.Response(head.http_version, head.status_code, head.reason, fields, None, None, 0, None)
+        head = response.data
+        return response_head(
+            head.status_code, head.reason, http.Headers(head.headers.fields), head.http_version
+        )
 
     def read_headers(self, event: events.ConnectionEvent) -> CommandGenerator[None]:
         if isinstance(event, events.ConnectionClosed) or not self.request:
@@ -155,7 +159,8 @@ class FromOrigin(_Strict, _http1.Http1Client):
     def _final_head(self) -> http.Response | None:
         while lines := self._head_lines():
             try:
-                response = http1.read_response_head(lines)
+                version, status, phrase = _read_response_line(lines[0])
+                response = response_head(status, phrase, _read_headers(lines[1:]), version)
             except ValueError:
                 raise _Unreadable("it is not HTTP") from None
             if not 100 <= response.status_code <= 999:
@@ -186,14 +191,4 @@ def _parse_request(lines: list[bytes]) -> http.Request:
         if not colon:
             raise _Unreadable("a header line has no colon")
         fields.append((name, value.strip(b" \t")))
-    return make_request(method, target, http.Headers(fields), version)
-
-
-def make_request(
-    method: bytes, target: bytes, headers: http.Headers, version: bytes = b"HTTP/1.1"
-) -> http.Request:
-    return http.Request("", 0, method, b"", b"", target, version, headers, None, None, time.time(), None)
-
-
-def blank_request() -> http.Request:
-    return make_request(b"GET", b"", http.Headers())
+    return request_head(method, target, http.Headers(fields), version)

@@ -19,15 +19,15 @@ from mitmproxy.proxy.layers.http._upstream_proxy import HttpUpstreamProxy
 from mitmproxy.proxy.tunnel import LayerStack
 
 from proxy_addons.engine.bodies import CHUNK
-from proxy_addons.engine.flow import to_wire
-from proxy_addons.engine.hooks import Hooks
-from proxy_addons.engine.http1 import Connected, FromOrigin, Malformed, make_request
+from proxy_addons.engine.dispatcher import Dispatcher
+from proxy_addons.engine.http1 import Connected, FromOrigin, Malformed
+from proxy_addons.engine.messages import request_head, to_wire
 from proxy_addons.engine.peer import Peer
 from proxy_addons.engine.tunnels import TlsTunnel
-from proxy_addons.messages.request import Body, Request
-from proxy_addons.messages.target import DEFAULT_PORTS
+from proxy_addons.model.request import Body, Request
+from proxy_addons.model.target import DEFAULT_PORTS
+from proxy_addons.model.verdict import Reason, Stop, Verdict, fail
 from proxy_addons.policy import Policy
-from proxy_addons.verdict import Reason, Stop, Verdict, fail
 
 _BODILESS = ("GET", "HEAD", "OPTIONS", "DELETE")
 
@@ -40,7 +40,7 @@ class Origin(Peer):
     """It is the `Reader` of its current response."""
 
     def __init__(
-        self, hooks: Hooks, context: Context, request: Request, address: str, policy: Policy
+        self, hooks: Dispatcher, context: Context, request: Request, address: str, policy: Policy
     ) -> None:
         context, target = Context(context.client, context.options), request.target
         self.server = first_hop = context.server
@@ -60,7 +60,7 @@ class Origin(Peer):
         top: layer.Layer = stack[0]
         super().__init__(hooks, top, first_hop)
         self.target, self.address, self.policy = target, address, policy
-        self.serves = request.agent, target.origin
+        self.serves = request.principal, target.origin
         self.last_used = 0.0
         self._first_hop = first_hop.address
         self._finished = True
@@ -166,4 +166,4 @@ def _head(request: Request) -> http.Request:
         fields += (("Content-Length", str(request.body.size)),)
     if "upgrade" in request.headers:
         fields += (("Connection", "Upgrade"),)
-    return make_request(request.method.encode(), request.target.resource.encode(), to_wire(fields))
+    return request_head(request.method.encode(), request.target.resource.encode(), to_wire(fields))

@@ -10,9 +10,9 @@ from mitmproxy.proxy.layers.http._base import HttpEvent, ReceiveHttp
 from mitmproxy.proxy.layers.http._events import RequestData, ResponseData
 
 from proxy_addons.engine.bodies import CHUNK
-from proxy_addons.engine.hooks import Hooks
+from proxy_addons.engine.dispatcher import Dispatcher
 from proxy_addons.engine.wire import Wire
-from proxy_addons.log import log_bug
+from proxy_addons.telemetry.log import log_bug
 
 DATA = (RequestData, ResponseData)
 TINY = 1024
@@ -21,7 +21,7 @@ TINY = 1024
 class Peer(Wire):
     """The socket is read only while the inbox has room, so a slow consumer slows the producer."""
 
-    def __init__(self, hooks: Hooks, stack: layer.Layer, socket: connection.Connection) -> None:
+    def __init__(self, hooks: Dispatcher, stack: layer.Layer, socket: connection.Connection) -> None:
         super().__init__()
         self.stack = stack
         self.socket = socket
@@ -97,7 +97,7 @@ class Peer(Wire):
             case commands.CloseConnection():
                 self.close()
             case commands.StartHook():
-                self._hooks.answer(command)
+                self._hooks.run_for_layer(command)
                 return events.HookCompleted(command)
             case commands.OpenConnection():  # layers can't dial: they get the socket that is already open
                 self.socket = command.connection

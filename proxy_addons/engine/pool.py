@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from mitmproxy.proxy.context import Context
 
+from proxy_addons.engine.dispatcher import Dispatcher
 from proxy_addons.engine.flow import Clearance
-from proxy_addons.engine.hooks import Hooks
 from proxy_addons.engine.origin import Origin
+from proxy_addons.model.verdict import Reason, Stop, Verdict
 from proxy_addons.policy import Policy
-from proxy_addons.verdict import Reason, Stop, Verdict
 
 MAX_IDLE, IDLE_SECONDS = 4, 50
 MAX_SPARE, SPARE_SECONDS = 64, 15
@@ -42,7 +42,7 @@ class Spares:
 class Origins:
     """The connections of one client."""
 
-    def __init__(self, hooks: Hooks, context: Context, spares: Spares) -> None:
+    def __init__(self, hooks: Dispatcher, context: Context, spares: Spares) -> None:
         self._hooks, self._context, self._spares = hooks, context, spares
         self._idle: list[Origin] = []
 
@@ -93,7 +93,7 @@ class Origins:
 
 def _fitting(origins: Iterable[Origin], clearance: Clearance, policy: Policy) -> Origin | None:
     request, oldest = clearance.request, time.monotonic() - IDLE_SECONDS
-    wanted = request.agent, request.target.origin
+    wanted = request.principal, request.target.origin
     for origin in origins:
         cleared = origin.address in clearance.addresses and origin.policy is policy
         if cleared and origin.serves == wanted and origin.idle and origin.last_used > oldest:

@@ -12,10 +12,10 @@ import dns.exception
 import dns.nameserver
 import dns.resolver
 
-from proxy_addons import metrics
+from proxy_addons.model.verdict import Reason, Stop, fail
 from proxy_addons.policy.hosts import as_address
 from proxy_addons.policy.network import split_endpoint
-from proxy_addons.verdict import Reason, Stop, fail
+from proxy_addons.telemetry import metrics
 
 CACHE_SIZE = 10_000
 LONGEST_TTL = 3600

@@ -9,11 +9,11 @@ from typing import Any, Self
 from pydantic_core import from_json, to_jsonable_python
 
 from proxy_addons.guard.link import Link, Unreachable, verdict_in
+from proxy_addons.model.verdict import STOP_AND_ASK, Outcome, Reason, Verdict, fail
 from proxy_addons.policy import Policy
 from proxy_addons.policy.values import Risk
 from proxy_addons.screens import Fact
 from proxy_addons.tools.calls import Call
-from proxy_addons.verdict import STOP_AND_ASK, Outcome, Reason, Verdict, fail
 
 LARGEST_KEPT = 1 << 20
 

@@ -12,10 +12,10 @@ from proxy_addons.guard.calls import Calls, Notice
 from proxy_addons.guard.functions import GUARDED, Function
 from proxy_addons.guard.link import Link
 from proxy_addons.guard.running import arun_approved, guarding, run_approved
+from proxy_addons.model.verdict import STOP_AND_ASK, Outcome, Verdict
 from proxy_addons.policy import load_policy
 from proxy_addons.policy.values import Risk
 from proxy_addons.screens import Screens
-from proxy_addons.verdict import STOP_AND_ASK, Outcome, Verdict
 
 if TYPE_CHECKING:
     from proxy_addons.commands import Checker

@@ -16,7 +16,7 @@ from langgraph.types import Command, interrupt
 from proxy_addons.guard.calls import Calls, Instead, Permit
 from proxy_addons.guard.core import Guard
 from proxy_addons.guard.functions import is_guarded
-from proxy_addons.verdict import HELD_PREFIX
+from proxy_addons.model.verdict import HELD_PREFIX
 
 __all__ = ["guarded_tools"]
 

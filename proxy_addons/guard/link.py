@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from proxy_addons.messages.request import Request
-from proxy_addons.messages.target import INTERNAL
-from proxy_addons.verdict import Outcome, Reason, Verdict
+from proxy_addons.model.request import Request
+from proxy_addons.model.target import INTERNAL
+from proxy_addons.model.verdict import Outcome, Reason, Verdict
 
 if TYPE_CHECKING:
     import httpx

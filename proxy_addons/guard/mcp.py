@@ -14,11 +14,11 @@ from proxy_addons.guard.calls import Notice
 from proxy_addons.guard.core import Guard
 from proxy_addons.guard.link import Unreachable, verdict_in
 from proxy_addons.guard.reader import FLAGGED, PART, PageReader
+from proxy_addons.model.text import shorten
+from proxy_addons.model.verdict import Outcome, Reason, Stop, fail, refuse
 from proxy_addons.policy.tools import TOOL_NAME
 from proxy_addons.screens.schemas import Schema
-from proxy_addons.text import shorten
 from proxy_addons.tools.calls import Call
-from proxy_addons.verdict import Outcome, Reason, Stop, fail, refuse
 
 PATIENCE = 900
 

@@ -29,7 +29,7 @@ from agents.mcp import MCPServer
 from proxy_addons.guard.calls import Instead, Permit, as_text
 from proxy_addons.guard.core import Guard
 from proxy_addons.guard.functions import is_guarded
-from proxy_addons.verdict import Verdict
+from proxy_addons.model.verdict import Verdict
 
 __all__ = ["protect"]
 

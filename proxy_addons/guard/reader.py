@@ -6,11 +6,11 @@ from functools import cached_property
 import httpx
 import trafilatura
 
+from proxy_addons.formats.encoding import Undecodable, decode, take
 from proxy_addons.guard.core import Guard
 from proxy_addons.guard.link import verdict_in
-from proxy_addons.messages.encoding import Undecodable, decode, take
-from proxy_addons.messages.target import Target
-from proxy_addons.verdict import Outcome, Reason, Stop, fail, refuse
+from proxy_addons.model.target import Target
+from proxy_addons.model.verdict import Outcome, Reason, Stop, fail, refuse
 
 MOST_HOPS = 10
 LARGEST_PAGE = 5 << 20

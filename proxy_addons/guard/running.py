@@ -6,7 +6,7 @@ from typing import Any
 
 from proxy_addons.guard.calls import Calls, Instead, Notice, Permit
 from proxy_addons.guard.functions import Function
-from proxy_addons.verdict import Reason, fail
+from proxy_addons.model.verdict import Reason, fail
 
 type _Approved = tuple[Permit, Function, Callable[[], Any]]
 

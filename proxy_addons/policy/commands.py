@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from proxy_addons.commands.kinds import Kind
-from proxy_addons.commands.limits import MAX_SIZE
+from proxy_addons.model.command_kinds import MAX_SIZE, Kind
 from proxy_addons.policy.values import AnyCase, File, Many, Section, Size
 
 _ALWAYS_ON = {

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from proxy_addons.model.verdict import Reason
 from proxy_addons.policy.conditions import Method
 from proxy_addons.policy.values import AnyCase, Many, Section
-from proxy_addons.verdict import Reason
 
 _PARTICIPLES = {"allow": "allowed", "hold": "held", "refuse": "refused"}
 

@@ -9,8 +9,8 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from proxy_addons.model.text import printable
 from proxy_addons.policy.schema import Policy
-from proxy_addons.text import printable
 
 MAX_NODES = 1_000_000
 

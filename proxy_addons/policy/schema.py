@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, model_validator
 from pydantic_core import PydanticCustomError
 
+from proxy_addons.policy.addons import Addon
 from proxy_addons.policy.agents import Agent, Secret
 from proxy_addons.policy.approvals import Approvals
 from proxy_addons.policy.commands import Commands
@@ -32,6 +33,7 @@ class Policy(Section):
     agents: Annotated[Many[Agent], UniqueNames] = ()
     secrets: Annotated[Many[Secret], UniqueNames] = ()
     tools: Annotated[Many[Tool], UniqueNames] = ()
+    addons: Many[Addon] = ()
     commands: Commands = Commands.model_construct()
     screens: Screens = Screens.model_construct()
     tests: Many[Example] = ()

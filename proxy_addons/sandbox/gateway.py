@@ -13,9 +13,10 @@ from proxy_addons.policy.network import split_endpoint
 
 
 @dataclass(frozen=True)
-class Gateway:
+class GatewayInfo:
     listen: tuple[str, int]
     policy: Path | None
+    addon_files: Sequence[Path]
     secret_paths: Sequence[Path]
     secret_variables: Sequence[str]
 
@@ -26,6 +27,7 @@ class Gateway:
         return cls(
             listen=(admin_host if host in ("0.0.0.0", "::") else host, port),
             policy=Path(answer["policy"]) if answer["policy"] else None,
+            addon_files=[Path(path) for path in answer["addon_files"]],
             secret_paths=[Path(path) for path in (answer["state"], *answer["secret_files"])],
             secret_variables=answer["secret_variables"],
         )
@@ -38,7 +40,7 @@ class Gateway:
         if not self.policy:
             return set()
         readable = os.access(self.policy, os.R_OK)
-        return {self.policy, *(_paths_in(load_policy(self.policy)) if readable else ())}
+        return {self.policy, *self.addon_files, *(_paths_in(load_policy(self.policy)) if readable else ())}
 
 
 def _paths_in(value: object) -> Iterator[Path]:

@@ -10,8 +10,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from proxy_addons.environment import client_files
 from proxy_addons.sandbox import bubblewrap
+from proxy_addons.sandbox.environment import client_files
 from proxy_addons.sandbox.errors import CannotSeal
 from proxy_addons.sandbox.guards import Guards
 from proxy_addons.sandbox.layout import Layout

@@ -10,16 +10,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from proxy_addons.sandbox.errors import CannotSeal
-from proxy_addons.sandbox.gateway import Gateway
-from proxy_addons.state import StateFolder
+from proxy_addons.sandbox.gateway import GatewayInfo
+from proxy_addons.store.folder import StateFolder
 
 _LOG, _IN_USE, _STARTING = "gateway.log", "sandboxes.lock", "starting.lock"
 
-type Find = Callable[[], Gateway | None]
+type Find = Callable[[], GatewayInfo | None]
 
 
 @contextmanager
-def shared_gateway(options: Sequence[str], state: Path, find: Find) -> Iterator[tuple[Gateway, bool]]:
+def shared_gateway(options: Sequence[str], state: Path, find: Find) -> Iterator[tuple[GatewayInfo, bool]]:
     """The gateway, and whether it had to be started, with `options`."""
     folder = StateFolder(state)
     with _locked(state / _IN_USE, fcntl.LOCK_SH):
@@ -36,11 +36,11 @@ def _locked(path: Path, kind: int) -> Iterator[None]:
         yield
 
 
-def _start(options: Sequence[str], folder: StateFolder, find: Find) -> Gateway:
+def _start(options: Sequence[str], folder: StateFolder, find: Find) -> GatewayInfo:
     folder.admin_token()  # The gateway listens before it makes the token that `find` needs.
     log = folder.path / _LOG
     # -P, because the working folder's files are the command's, and must not be imported.
-    python = [sys.executable, "-P", str(Path(__file__).with_name("serve_while_used.py"))]
+    python = [sys.executable, "-P", "-m", "proxy_addons.cli.serve_while_used"]
     with log.open("ab") as output:
         start = output.tell()
         process = subprocess.Popen(

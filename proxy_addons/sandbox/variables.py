@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from proxy_addons.environment import client_variables
+from proxy_addons.sandbox.environment import client_variables
 
 PROXY_PORT = 3128
 """In the sandbox's own network. It leaves 8080 to the agent's servers."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from proxy_addons.model.verdict import Verdict
 from proxy_addons.policy import Policy
 from proxy_addons.screens.claims import Fact
 from proxy_addons.screens.classifiers import Classifiers
@@ -9,7 +10,6 @@ from proxy_addons.screens.inputs import InputScreen
 from proxy_addons.screens.keys import OwnSecrets
 from proxy_addons.screens.outputs import OutputScreen
 from proxy_addons.screens.results import ResultScreen
-from proxy_addons.verdict import Verdict
 
 __all__ = ["Fact", "Screens"]
 

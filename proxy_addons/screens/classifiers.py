@@ -4,9 +4,9 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from proxy_addons.model.verdict import Reason, Stop, fail
 from proxy_addons.policy import PolicyError
 from proxy_addons.policy.screens import Classifier, Screens
-from proxy_addons.verdict import Reason, Stop, fail
 
 type Classify = Callable[[str], str | None]
 """Gives the label or topic that a text has, if any. Raises `Stop` on a failure that must refuse."""

@@ -1,12 +1,12 @@
 """The screen on a task, before any token is spent on it."""
 
+from proxy_addons.model.verdict import CLEAN, Reason, Stop, Verdict, refuse
 from proxy_addons.policy.screens import Input
 from proxy_addons.screens import signs
 from proxy_addons.screens.blocklist import Blocklist
 from proxy_addons.screens.classifiers import Classifiers
 from proxy_addons.screens.normal import normalise
 from proxy_addons.screens.topics import Topics
-from proxy_addons.verdict import CLEAN, Reason, Stop, Verdict, refuse
 
 _ADVICE = "Say what you need in another way."
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from proxy_addons.messages.scrubbing import spellings
+from proxy_addons.formats.scrubbing import spellings
 from proxy_addons.policy.hosts import HostSet
 from proxy_addons.screens.patterns import Match, any_of, literal, over_bytes, utf8
 

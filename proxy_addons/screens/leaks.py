@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
-from proxy_addons.messages.encoding import Undecodable, decode
-from proxy_addons.messages.request import Request, read_basic
+from proxy_addons.formats.encoding import Undecodable, decode
+from proxy_addons.model.request import Request, read_basic
+from proxy_addons.model.verdict import CLEAN, Outcome, Reason, Verdict, refuse
 from proxy_addons.policy import Policy
 from proxy_addons.policy.hosts import HostSet
 from proxy_addons.screens.keys import OwnSecrets, keys_in, keys_in_host, mask_keys
 from proxy_addons.screens.patterns import overlapping, utf8
 from proxy_addons.screens.personal import Tally
-from proxy_addons.verdict import CLEAN, Outcome, Reason, Verdict, refuse
 
 __all__ = ["LeakScreen", "mask_keys"]
 

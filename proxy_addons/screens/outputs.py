@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from proxy_addons.model.text import printable, shorten
+from proxy_addons.model.verdict import CLEAN, Reason, Stop, Verdict, refuse
 from proxy_addons.policy.screens import Screens
 from proxy_addons.screens.claims import Fact, false_claim
 from proxy_addons.screens.classifiers import Classifiers
@@ -9,8 +11,6 @@ from proxy_addons.screens.keys import OwnSecrets, keys_in
 from proxy_addons.screens.normal import normalise
 from proxy_addons.screens.patterns import over_utf8, utf8
 from proxy_addons.screens.personal import Tally
-from proxy_addons.text import printable, shorten
-from proxy_addons.verdict import CLEAN, Reason, Stop, Verdict, refuse
 
 
 class OutputScreen:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from proxy_addons.model.text import printable, shorten
+from proxy_addons.model.verdict import CLEAN, Outcome, Reason, Stop, Verdict, refuse
 from proxy_addons.policy.hosts import HostSet
 from proxy_addons.policy.screens import Mode, Results
 from proxy_addons.screens import signs
@@ -9,8 +11,6 @@ from proxy_addons.screens.blocklist import Blocklist
 from proxy_addons.screens.classifiers import Classifiers
 from proxy_addons.screens.keys import OwnSecrets
 from proxy_addons.screens.normal import normalise
-from proxy_addons.text import printable, shorten
-from proxy_addons.verdict import CLEAN, Outcome, Reason, Stop, Verdict, refuse
 
 EXCERPT = 200
 WINDOW = 256 * 1024

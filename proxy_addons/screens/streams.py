@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from proxy_addons.messages.encoding import Decoder, Undecodable
+from proxy_addons.formats.encoding import Decoder, Undecodable
 from proxy_addons.screens.patterns import over_bytes
 from proxy_addons.screens.results import OVERLAP, WINDOW, ResultScreen, Trip
 

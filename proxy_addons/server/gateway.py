@@ -12,35 +12,37 @@ from itertools import zip_longest
 import uvicorn
 from prometheus_client import generate_latest
 
-from proxy_addons import metrics
-from proxy_addons.addons.config import Config, Live, secret_sources
 from proxy_addons.admin import Backend, Installation, create_app
-from proxy_addons.approvals import StoreUnavailable
-from proxy_addons.approvals.webhook import Notifier
-from proxy_addons.log import log
+from proxy_addons.notify.webhook import Notifier
 from proxy_addons.policy import Policy, PolicyError, load_policy
 from proxy_addons.policy.network import join_endpoint
+from proxy_addons.runtime.config import Config, CurrentConfig, secret_sources
 from proxy_addons.server.gauges import Gauges
+from proxy_addons.server.options import ServerOptions, bind
 from proxy_addons.server.proxy import Listeners, Proxy
-from proxy_addons.server.site import Site, bind
 from proxy_addons.server.tasks import keep_running
 from proxy_addons.server.workers import Workers
+from proxy_addons.store.database import StoreUnavailable
+from proxy_addons.telemetry import metrics
+from proxy_addons.telemetry.log import log
 
 SWEEP_SECONDS = 1
 
 
 class Gateway:
-    def __init__(self, site: Site, policy: Policy) -> None:
+    def __init__(self, options: ServerOptions, policy: Policy) -> None:
         """Does all that can fail at start-up. Raises PolicyError, StateError or StoreUnavailable."""
-        self._live = Live(Config(policy))
-        proxies = bind(site.listen, "--listen", site.workers)
-        transparent = bind(site.transparent, "--transparent", site.workers) if site.transparent else []
+        self._current = CurrentConfig(Config(policy))
+        proxies = bind(options.listen, "--listen", options.workers)
+        transparent = (
+            bind(options.transparent, "--transparent", options.workers) if options.transparent else []
+        )
         self._listeners = [Listeners(*pair) for pair in zip_longest(proxies, transparent)]
-        [self._admin_socket] = bind(site.admin, "--admin")
-        self.site = replace(site, listen=_bound(proxies[0]), admin=_bound(self._admin_socket))
-        self._store = site.open_store()
+        [self._admin_socket] = bind(options.admin, "--admin")
+        self.options = replace(options, listen=_bound(proxies[0]), admin=_bound(self._admin_socket))
+        self._store = options.open_store()
         self._store.sweep(policy.approvals)
-        self.ca = site.open_authority().pem
+        self.ca = options.open_authority().pem
         self._gauges = Gauges(self._store)
         self._stop = asyncio.Event()
         self._reload = asyncio.Event()
@@ -51,12 +53,12 @@ class Gateway:
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, self._on_stop_signal)
         self._proxy: Proxy | Workers
-        if self.site.workers == 1:
-            self._proxy = Proxy(self.site, self._live, self._store, self._listeners[0])
+        if self.options.workers == 1:
+            self._proxy = Proxy(self.options, self._current, self._store, self._listeners[0])
         else:
-            self._proxy = Workers(self.site, self._live, self._listeners)
+            self._proxy = Workers(self.options, self._current, self._listeners)
         admin = self._admin_server(loop)
-        notifier = Notifier(self._store, lambda: self._live.config.webhook, self._console_url)
+        notifier = Notifier(self._store.notices, lambda: self._current.config.webhook, self._console_url)
         chores = [keep_running(job) for job in (self._sweep, self._reload_on_signal, notifier.run)]
         serving = asyncio.create_task(admin.serve([self._admin_socket]))
         announce()
@@ -68,7 +70,7 @@ class Gateway:
         log("stopped")
 
     def _console_url(self) -> str:
-        return self._live.policy.approvals.console_url or f"http://{join_endpoint(self.site.admin)}"
+        return self._current.policy.approvals.console_url or f"http://{join_endpoint(self.options.admin)}"
 
     def _admin_server(self, loop: asyncio.AbstractEventLoop) -> uvicorn.Server:
         counters = self._proxy.registry if isinstance(self._proxy, Workers) else metrics.REGISTRY
@@ -78,8 +80,8 @@ class Gateway:
 
         backend = Backend(
             store=self._store,
-            settings=lambda: self._live.policy.approvals,
-            redact=lambda text: self._live.config.judge.leaks.redact(text),
+            settings=lambda: self._current.policy.approvals,
+            redact=lambda text: self._current.config.judge.leaks.redact(text),
             describe=self._describe,
             metrics=lambda: generate_latest(counters) + generate_latest(self._gauges),
             ready=lambda: self._proxy.ready and not self._stop.is_set(),
@@ -97,12 +99,13 @@ class Gateway:
         )
 
     def _describe(self) -> Installation:
-        policy, site = self._live.policy, self.site
+        policy, options = self._current.policy, self.options
         variables, files = secret_sources(policy)
         return Installation(
-            listen=join_endpoint(site.listen),
-            state=str(site.state),
-            policy=str(site.policy_path.absolute()) if site.policy_path else None,
+            listen=join_endpoint(options.listen),
+            state=str(options.state),
+            policy=str(options.policy_path.absolute()) if options.policy_path else None,
+            addon_files=[str(path) for path in self._current.config.scripts.files],
             secret_variables=variables,
             secret_files=[str(path) for path in files],
         )
@@ -118,14 +121,14 @@ class Gateway:
         while True:
             await asyncio.sleep(SWEEP_SECONDS)
             with suppress(StoreUnavailable):
-                await asyncio.to_thread(self._store.sweep, self._live.policy.approvals)
+                await asyncio.to_thread(self._store.sweep, self._current.policy.approvals)
 
     async def _reload_on_signal(self) -> None:
         while await self._reload.wait():
             self._reload.clear()
             try:
-                self._live.config = await asyncio.to_thread(
-                    lambda: Config(load_policy(self.site.policy_path))
+                self._current.config = await asyncio.to_thread(
+                    lambda: Config(load_policy(self.options.policy_path))
                 )
             except PolicyError as error:
                 self._gauges.policy_current = False

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from proxy_addons.approvals import Store, StoreUnavailable
+from proxy_addons.runtime.store import Store
+from proxy_addons.store.database import StoreUnavailable
 
 
 class Gauges:

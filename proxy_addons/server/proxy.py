@@ -1,4 +1,4 @@
-"""The proxy of one process: the engine, the gate, and the tasks that serve them."""
+"""The proxy of one process: the engine, the addons, and the tasks that serve them."""
 
 import asyncio
 import gc
@@ -6,17 +6,16 @@ import socket
 from contextlib import suppress
 from typing import NamedTuple
 
-from proxy_addons.addons.chain import chain
-from proxy_addons.addons.config import Live
-from proxy_addons.addons.desk import Desk
-from proxy_addons.addons.gate import Gate
-from proxy_addons.addons.sender import Sender
 from proxy_addons.addons.upstream import Upstream
-from proxy_addons.approvals import Store
 from proxy_addons.engine.bodies import reclaim_spools
 from proxy_addons.engine.core import Engine
 from proxy_addons.engine.tls import Tls
-from proxy_addons.server.site import Site
+from proxy_addons.runtime.async_store import AsyncStore
+from proxy_addons.runtime.config import CurrentConfig
+from proxy_addons.runtime.store import Store
+from proxy_addons.server.chain import chain
+from proxy_addons.server.options import ServerOptions
+from proxy_addons.server.sender import Sender
 from proxy_addons.server.tasks import keep_running
 
 
@@ -26,26 +25,36 @@ class Listeners(NamedTuple):
 
 
 class Proxy:
-    def __init__(self, site: Site, live: Live, store: Store, listeners: Listeners) -> None:
-        authority = site.open_authority()
+    def __init__(
+        self, options: ServerOptions, current: CurrentConfig, blocking: Store, listeners: Listeners
+    ) -> None:
+        authority = options.open_authority()
         self.ready = False
-        self._live, self._listeners = live, listeners
-        self._desk = Desk(store, site.state)
-        self._engine = Engine(lambda: live.policy, site.state)
-        self._addons = chain(live, self._desk, authority.pem, site.own_ports, self._engine.send)
-        self._engine.add(Gate(self._addons), Upstream(live), Tls(authority, lambda: live.config.origin_tls))
+        self._reloaded = asyncio.Event()
+        self._scripts = current.config.scripts
+        current.config.screens.results.prepare()  # or the first response would stall every connection
+        self._current, self._listeners = current, listeners
+        self._store = AsyncStore(blocking, options.state)
+        self._engine = Engine(current, options.state)
+        self._addons = chain(self._store, authority.pem, options.own_ports, self._engine.send)
+        self._engine.add(*self._addons, Upstream(current), Tls(authority, lambda: current.config.origin_tls))
 
     def drafts_changed(self) -> None:
-        self._desk.poke()
+        self._store.poke()
 
     def reloaded(self) -> None:
-        """Nothing to pass on: the addons read the live config."""
+        self._reloaded.set()
 
     async def run(self, stop: asyncio.Event) -> None:
-        sender = Sender(self._engine, self._desk)
+        sender = Sender(self._engine, self._store, self._current)
         sending = keep_running(sender.run)
         chores = [keep_running(addon.run) for addon in self._addons if hasattr(addon, "run")]
-        chores += keep_running(self._desk.watch), keep_running(reclaim_spools)
+        chores += (
+            keep_running(self._store.watch),
+            keep_running(reclaim_spools),
+            keep_running(self._swap_scripts),
+        )
+        await self._scripts.announce("running")
         await self._engine.listen(self._listeners.proxy)
         if self._listeners.transparent:
             await self._engine.listen(self._listeners.transparent, transparent=True)
@@ -53,10 +62,19 @@ class Proxy:
         self.ready = True
         await stop.wait()
         with suppress(TimeoutError):
-            async with asyncio.timeout(self._live.policy.timeouts.drain):
+            async with asyncio.timeout(self._current.policy.timeouts.drain):
                 await self._engine.drain()
                 sender.stop()
                 await sending
-                await self._desk.settle()
+                await self._store.settle()
         for chore in chores:
             chore.cancel()
+        await self._scripts.announce("done")
+
+    async def _swap_scripts(self) -> None:
+        while await self._reloaded.wait():
+            self._reloaded.clear()
+            replaced, self._scripts = self._scripts, self._current.config.scripts
+            if replaced is not self._scripts:
+                await replaced.announce("done")
+                await self._scripts.announce("running")

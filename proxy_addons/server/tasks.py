@@ -9,14 +9,15 @@ from typing import Any
 
 import uvloop
 
-from proxy_addons.log import log, log_bug
+from proxy_addons.engine.scripts import is_script
+from proxy_addons.telemetry.log import log, log_bug
 
 
 def run_loop(main: Coroutine[Any, Any, None]) -> None:
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    logging.basicConfig(level=logging.ERROR, handlers=[_LibraryErrors()])
+    logging.basicConfig(level=logging.INFO, handlers=[_JsonLog()], force=True)
     uvloop.run(main)
 
 
@@ -32,11 +33,15 @@ def keep_running(job: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
     return asyncio.create_task(persist())
 
 
-class _LibraryErrors(logging.Handler):
-    """A library's message may quote traffic, so only where it came from is kept."""
+class _JsonLog(logging.Handler):
+    """An addon's messages are logged. A library's may quote traffic, so only its errors' places are."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.exc_info:
+        if is_script(record.pathname):
+            log("addon", addon=record.module, level=record.levelname.lower(), message=record.getMessage())
+        elif record.levelno < logging.ERROR:
+            return
+        elif record.exc_info:
             log_bug(record.name, record.exc_info[1])
         else:
             log("bug", where=record.name, trace=[f"{record.pathname}:{record.lineno}"])

@@ -11,12 +11,12 @@ from multiprocessing.connection import Connection
 
 from prometheus_client import CollectorRegistry, multiprocess
 
-from proxy_addons.addons.config import Config, Live
-from proxy_addons.log import log
 from proxy_addons.policy import Policy, PolicyError
+from proxy_addons.runtime.config import Config, CurrentConfig
+from proxy_addons.server.options import ServerOptions
 from proxy_addons.server.proxy import Listeners, Proxy
-from proxy_addons.server.site import Site
 from proxy_addons.server.tasks import run_loop
+from proxy_addons.telemetry.log import log
 
 RESTART_DELAY = 0.5
 
@@ -29,11 +29,13 @@ _spawn = multiprocessing.get_context("spawn")
 class Workers:
     """Each keeps its listening socket across restarts, so connections wait for it and are not refused."""
 
-    def __init__(self, site: Site, live: Live, listeners: Sequence[Listeners]) -> None:
-        self._site, self._live, self._listeners = site, live, listeners
+    def __init__(
+        self, options: ServerOptions, current: CurrentConfig, listeners: Sequence[Listeners]
+    ) -> None:
+        self._options, self._current, self._listeners = options, current, listeners
         self._pipes: set[Connection] = set()
         self._started = 0
-        self._metrics = tempfile.TemporaryDirectory(prefix="metrics-", dir=site.state)
+        self._metrics = tempfile.TemporaryDirectory(prefix="metrics-", dir=options.state)
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = self._metrics.name
         self.registry = CollectorRegistry()
         multiprocess.MultiProcessCollector(self.registry)  # type: ignore[no-untyped-call]
@@ -46,7 +48,7 @@ class Workers:
         self._tell(_DRAFTS_CHANGED)
 
     def reloaded(self) -> None:
-        self._tell(self._live.policy)
+        self._tell(self._current.policy)
 
     async def run(self, stop: asyncio.Event) -> None:
         with self._metrics:
@@ -65,7 +67,9 @@ class Workers:
     async def _keep_one(self, listeners: Listeners, stop: asyncio.Event) -> None:
         while not stop.is_set():
             ours, theirs = _spawn.Pipe()
-            process = _spawn.Process(target=_work, args=(self._site, self._live.policy, listeners, theirs))
+            process = _spawn.Process(
+                target=_work, args=(self._options, self._current.policy, listeners, theirs)
+            )
             process.start()
             theirs.close()
             self._pipes.add(ours)
@@ -91,20 +95,21 @@ async def _readable(descriptor: int) -> None:
         os.set_blocking(descriptor, True)  # uvloop leaves it non-blocking
 
 
-def _work(site: Site, policy: Policy, listeners: Listeners, parent: Connection) -> None:
+def _work(options: ServerOptions, policy: Policy, listeners: Listeners, parent: Connection) -> None:
     """A worker takes its orders from its parent alone, and drains when the parent is gone."""
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
 
     async def main() -> None:
-        live, stop = Live(Config(policy)), asyncio.Event()
-        proxy = Proxy(site, live, site.open_store(), listeners)
+        current, stop = CurrentConfig(Config(policy)), asyncio.Event()
+        proxy = Proxy(options, current, options.open_store(), listeners)
         serving = asyncio.create_task(proxy.run(stop))
         parent.send(1)
         with suppress(EOFError, OSError):
             while (news := await _next_news(parent)) != _STOP:
                 if isinstance(news, Policy):
-                    await _reload(live, news)
+                    await _reload(current, news)
+                    proxy.reloaded()
                 proxy.drafts_changed()
         stop.set()
         await serving
@@ -117,8 +122,8 @@ async def _next_news(parent: Connection) -> object:
     return parent.recv()
 
 
-async def _reload(live: Live, policy: Policy) -> None:
+async def _reload(current: CurrentConfig, policy: Policy) -> None:
     try:
-        live.config = await asyncio.to_thread(Config, policy)
+        current.config = await asyncio.to_thread(Config, policy)
     except PolicyError as error:
         log("policy_rejected", problem=str(error))

@@ -2,8 +2,8 @@
 
 import re
 
-from proxy_addons.messages.content import FORM, Content, Unreadable
-from proxy_addons.messages.readings import SAFE_METHODS
+from proxy_addons.formats.content import FORM, Content, Unreadable
+from proxy_addons.formats.readings import SAFE_METHODS
 from proxy_addons.services.parsed import Parsed
 
 _REGION = r"[a-z]{2}(?:-[a-z]+)+-\d"

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
-from proxy_addons.messages.content import Content, Unreadable
-from proxy_addons.messages.readings import SAFE_METHODS, Reading
+from proxy_addons.formats.content import Content, Unreadable
+from proxy_addons.formats.readings import SAFE_METHODS, Reading
+from proxy_addons.model.verdict import Operation
 from proxy_addons.policy.hosts import patterns_for
 from proxy_addons.policy.loader import PolicyError, load_document
 from proxy_addons.policy.services import Catalogue, Endpoint, Parser, Service
@@ -16,7 +17,6 @@ from proxy_addons.services.describing import PLAIN_READ, PLAIN_WRITE, describe, 
 from proxy_addons.services.parsed import Facts, Parsed
 from proxy_addons.services.parsers import PARSERS
 from proxy_addons.services.patterns import Match, glob, match_condition, match_path
-from proxy_addons.verdict import Operation
 
 
 @dataclass(frozen=True, slots=True)

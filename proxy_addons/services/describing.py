@@ -5,15 +5,15 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 
-from proxy_addons.messages.content import Content
-from proxy_addons.messages.readings import SAFE_METHODS, Reading
-from proxy_addons.messages.redaction import safe_path
+from proxy_addons.formats.content import Content
+from proxy_addons.formats.readings import SAFE_METHODS, Reading
+from proxy_addons.formats.redaction import safe_path
+from proxy_addons.model.text import printable, shorten
+from proxy_addons.model.verdict import Operation
 from proxy_addons.policy.services import Endpoint
 from proxy_addons.services import graphql
 from proxy_addons.services.measures import amount_in, count_addresses, recipients_in
 from proxy_addons.services.parsed import Facts
-from proxy_addons.text import printable, shorten
-from proxy_addons.verdict import Operation
 
 PLAIN_READ, PLAIN_WRITE = "http.read", "http.write"
 LONGEST_TARGET = 500

@@ -5,8 +5,8 @@ import json
 import re
 from contextlib import suppress
 
-from proxy_addons.messages.content import MULTIPART, Content, Unreadable
-from proxy_addons.messages.request import Request
+from proxy_addons.formats.content import MULTIPART, Content, Unreadable
+from proxy_addons.model.request import Request
 from proxy_addons.services import git
 
 _PER_ATTEMPT = ("idempotency-key", "x-stripe-client-telemetry", "x-stainless-retry-count")

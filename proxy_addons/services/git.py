@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from proxy_addons.messages.content import LARGEST, Content, Unreadable
-from proxy_addons.messages.encoding import take
+from proxy_addons.formats.content import LARGEST, Content, Unreadable
+from proxy_addons.formats.encoding import take
 from proxy_addons.services.parsed import Parsed
 
 FETCH, PUSH = "application/x-git-upload-pack-request", "application/x-git-receive-pack-request"

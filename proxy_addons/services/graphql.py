@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from proxy_addons.messages.content import Content, Unreadable
+from proxy_addons.formats.content import Content, Unreadable
 from proxy_addons.services.parsed import Parsed
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from proxy_addons.messages.content import Content
+from proxy_addons.formats.content import Content
 from proxy_addons.services.patterns import glob, number
 
 UNKNOWN = Decimal("Infinity")

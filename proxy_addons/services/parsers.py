@@ -6,8 +6,8 @@ from collections.abc import Callable
 from email.parser import BytesHeaderParser
 from typing import Any
 
-from proxy_addons.messages.content import Content, Unreadable
-from proxy_addons.messages.encoding import take
+from proxy_addons.formats.content import Content, Unreadable
+from proxy_addons.formats.encoding import take
 from proxy_addons.policy.services import Parser
 from proxy_addons.services import aws, git, graphql
 from proxy_addons.services.parsed import Parsed

@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 import re2
 
-from proxy_addons.messages.readings import normal_path
+from proxy_addons.formats.readings import normal_path
 from proxy_addons.policy.conditions import Condition
 
 _NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from html import escape
 
-from proxy_addons.messages.content import Content, Unreadable
-from proxy_addons.messages.request import Bytes, Headers, Request, Response
+from proxy_addons.formats.content import Content, Unreadable
+from proxy_addons.model.request import Bytes, Headers, Request, Response
+from proxy_addons.model.text import printable, shorten
 from proxy_addons.services import git
-from proxy_addons.text import printable, shorten
 
 type _Shape = tuple[str, Callable[[str], object]]
 

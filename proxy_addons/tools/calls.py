@@ -9,12 +9,13 @@ import re
 from dataclasses import dataclass
 from typing import Any, Self
 
-from proxy_addons.messages.request import Bytes, Headers, Request
-from proxy_addons.messages.target import INTERNAL, Target
+from proxy_addons.model.principal import NOBODY, Principal
+from proxy_addons.model.request import Bytes, Headers, Request
+from proxy_addons.model.target import INTERNAL, Target
+from proxy_addons.model.text import printable, shorten
+from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.policy.tools import TOOL_NAME
 from proxy_addons.policy.values import Risk
-from proxy_addons.text import printable, shorten
-from proxy_addons.verdict import Reason, Stop, refuse
 
 RATING, DEFINITION = "Holdgate-Rating", "Holdgate-Definition"
 
@@ -49,7 +50,7 @@ class Call:
         rating = Risk(**{trait: trait in said for trait in _TRAITS}) if said else None
         return cls(path[2], arguments, path[1] == "calls", rating)
 
-    def as_request(self, agent: str = "", definition: str = "") -> Request:
+    def as_request(self, principal: Principal = NOBODY, definition: str = "") -> Request:
         """The one spelling of this call, which has none of the caller's other headers."""
         fields = [("Content-Type", _JSON), *([(DEFINITION, definition)] if definition else [])]
         if self.local and self.rating:
@@ -58,7 +59,7 @@ class Call:
         body = json.dumps(self.arguments, sort_keys=True, ensure_ascii=False).encode(
             errors="backslashreplace"
         )
-        return Request("POST", target, Headers(fields), Bytes(body), agent)
+        return Request("POST", target, Headers(fields), Bytes(body), principal)
 
 
 def is_call(request: Request) -> bool:

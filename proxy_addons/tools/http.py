@@ -5,13 +5,14 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from proxy_addons.messages.request import Bytes, Headers, Request
-from proxy_addons.messages.target import Target
+from proxy_addons.model.principal import Principal
+from proxy_addons.model.request import Bytes, Headers, Request
+from proxy_addons.model.target import Target
+from proxy_addons.model.text import printable, shorten
+from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.policy.tools import Step, Tool
 from proxy_addons.screens.schemas import Schema
-from proxy_addons.text import printable, shorten
 from proxy_addons.tools.templates import LATER, Values, body_for, url_for
-from proxy_addons.verdict import Reason, Stop, refuse
 
 
 class HttpTool:
@@ -34,12 +35,12 @@ class HttpTool:
             raise self._refusal(f"its input {problem}")
         return self._defaults | arguments
 
-    def preview(self, arguments: dict[str, Any], agent: str) -> Iterator[Request]:
+    def preview(self, arguments: dict[str, Any], principal: Principal) -> Iterator[Request]:
         """Every request of a call, as far as it is known before any is sent."""
         values = arguments | {step.name: LATER for step in self.tool.requests if step.name}
-        return (self.request(step, values, agent) for step in self.tool.requests)
+        return (self.request(step, values, principal) for step in self.tool.requests)
 
-    def request(self, step: Step, values: Values, agent: str) -> Request:
+    def request(self, step: Step, values: Values, principal: Principal) -> Request:
         try:
             method, url, kind, body = self._parts(step, values)
         except ValueError as error:
@@ -47,7 +48,7 @@ class HttpTool:
         headers = Headers([("User-Agent", "holdgate"), *([("Content-Type", kind)] if kind else [])])
         for name, value in (self.tool.headers | step.headers).items():
             headers = headers.with_field(name, value)
-        return Request(method, Target.parse(url), headers, Bytes(body), agent, self.tool.name)
+        return Request(method, Target.parse(url), headers, Bytes(body), principal, self.tool.name)
 
     def _parts(self, step: Step, values: Values) -> tuple[str, str, str | None, bytes]:
         return step.method, url_for(step, values), *body_for(step, values)

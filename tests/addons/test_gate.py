@@ -1,14 +1,14 @@
 import pytest
 
-from proxy_addons.addons import chain
+from proxy_addons.server import chain
 from tests.lab.shop import API, RULES, WWW
 
 PLANT = """
-from proxy_addons.addons import chain
+from proxy_addons.server import chain
 
 def sabotaged(original, label):
     def hook(self, flow):
-        if flow.headers.get("x-fault") == label:
+        if flow.arrival.headers.get("x-fault") == label:
             raise RuntimeError("quoting hunter2")
         return original(self, flow)
     return hook
@@ -37,7 +37,7 @@ def test_a_bug_in_any_addon_before_sending_sends_nothing(gateway, lab):
 
 
 def test_a_bug_in_any_addon_after_sending_withholds_the_answer(gateway, lab):
-    planted = hooks("responseheaders")
+    planted = hooks("responseheaders", "answered")
     gate = gateway(rules=RULES, prelude=PLANT.format(hooks=planted))
     for name, hook in planted:
         fault = f"-HX-Fault: {name}.{hook}"
@@ -48,11 +48,11 @@ def test_a_bug_in_any_addon_after_sending_withholds_the_answer(gateway, lab):
 @pytest.mark.parametrize(
     "prelude",
     [
-        "from proxy_addons.addons.gate import Gate; del Gate.request",
-        "from proxy_addons.addons.gate import Gate; Gate.request = lambda self, flow: 1 / 0",
+        "from proxy_addons.engine.dispatcher import Dispatcher; Dispatcher.add = lambda self, addon: None",
+        "from proxy_addons.engine.dispatcher import Dispatcher; Dispatcher.run = lambda *_: 1 / 0",
         "from proxy_addons.addons.answers import Answers; Answers.error = lambda self, flow: 1 / 0",
     ],
-    ids=["no gate", "a broken gate", "no way to answer"],
+    ids=["no addons", "a broken dispatcher", "no way to answer"],
 )
 def test_without_a_working_gate_nothing_is_sent(gateway, lab, prelude):
     reply = gateway(prelude=prelude).curl(WWW, "-X", "DELETE")

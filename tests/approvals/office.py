@@ -2,13 +2,15 @@
 
 import json
 
-from proxy_addons.approvals import Kind, Store, Write
-from proxy_addons.messages.request import Bytes, Headers, Request, Response
-from proxy_addons.messages.target import Target
+from proxy_addons.approvals import Kind, Write
+from proxy_addons.decision.judge import Judge
+from proxy_addons.model.principal import Principal
+from proxy_addons.model.request import Bytes, Headers, Request, Response
+from proxy_addons.model.target import Target
 from proxy_addons.policy import parse_policy
-from proxy_addons.rules.judge import Judge
+from proxy_addons.runtime.store import Store
 from proxy_addons.services.fingerprint import fingerprint
-from proxy_addons.state import StateFolder
+from proxy_addons.store.folder import StateFolder
 from tests.lab.shop import API, RULES
 
 ANSWER = Response(201, "Created", Headers([("X-Refund", "1")]), Bytes(b"refunded"))
@@ -36,7 +38,7 @@ class Office:
     def write(self, order=1, url=f"{API}/refunds", agent="a", method="POST", store=None, **fields):
         body = Bytes(json.dumps({"order": order, **fields}).encode())
         request = Request(
-            method, Target.parse(url), Headers([("Content-Type", "application/json")]), body, agent
+            method, Target.parse(url), Headers([("Content-Type", "application/json")]), body, Principal(agent)
         )
         verdict = self.judge.decide(request)
         kind = Kind.REQUEST if verdict.operation.replayable else Kind.RETRY

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from proxy_addons.approvals import Conflict, Step, Terms
+from proxy_addons.approvals import Conflict, NextAction, Terms
 from tests.lab.shop import API, NOTES, REFUNDS
 
 UPLOAD = "https://bucket.s3.amazonaws.com/report"
@@ -33,7 +33,7 @@ def test_racing_writers_approvers_and_senders_make_one_draft_and_one_claim(offic
 
 def test_an_answer_is_collected_once_and_then_the_earlier_send_is_named(office):
     office.send(first := office.write())
-    assert office.write().step is Step.COLLECT
+    assert office.write().action is NextAction.COLLECT
     assert [office.store.sending.collect(first.draft.id) for _ in range(2)] == [True, False]
     again = office.write()
     assert again.draft.id != first.draft.id and "already sent" in again.verdict.message
@@ -43,7 +43,7 @@ def test_an_answer_is_not_collected_after_the_window(office, later):
     office.send(office.write())
     later(3601)
     again = office.write()
-    assert again.step is Step.HELD and again.draft.earlier_sent_at
+    assert again.action is NextAction.HELD and again.draft.earlier_sent_at
 
 
 def test_a_denial_outlasts_grants_and_rules_until_the_draft_expires(office, later):
@@ -53,15 +53,15 @@ def test_a_denial_outlasts_grants_and_rules_until_the_draft_expires(office, late
     refused = office.write(1)
     assert refused.verdict.reason == "denied" and "Not a real order." in refused.verdict.message
     office.set_policy(rules=[{"name": "all", "host": "api.shop.com", "action": "allow"}])
-    assert office.write(1).step is Step.REFUSE
+    assert office.write(1).action is NextAction.REFUSE
     later(86401)
-    assert office.write(1).step is Step.SEND
+    assert office.write(1).action is NextAction.SEND
 
 
 def test_a_retry_that_a_grant_now_allows_claims_its_own_draft(office):
     waiting = office.write(1)
     office.approve(office.write(2), Terms(uses=5))
-    assert [office.write(1).step for _ in range(2)] == [Step.COLLECT, Step.COLLECT]
+    assert [office.write(1).action for _ in range(2)] == [NextAction.COLLECT, NextAction.COLLECT]
     assert office.state(waiting) == "approved" and office.store.grants.live()[0].uses_left == 4
 
 
@@ -92,29 +92,29 @@ def test_an_agent_s_drafts_are_capped(new_office, cap):
     office = new_office(approvals=cap)
     first, _, third = (office.write(order) for order in range(3))
     assert third.verdict.reason == "draft_limit"
-    assert office.write(0).step is office.write(2, agent="b").step is Step.HELD
+    assert office.write(0).action is office.write(2, agent="b").action is NextAction.HELD
     office.store.decisions.deny(first.draft.id, "admin")
-    assert office.write(2).step is Step.HELD
+    assert office.write(2).action is NextAction.HELD
 
 
 def test_a_grant_covers_no_more_than_was_approved(office, later):
     _, grant = office.approve(office.write(amount=20), Terms(seconds=60, uses=3))
     beyond = [{"amount": 20.01}, {"amount": "1e9"}, {"amount": -30}, {}, {"amount": 5, "Amount": 900}]
     beyond += [{"amount": 5, "agent": "b"}, {"amount": 5, "url": f"{API}/refunds/all"}]
-    assert {office.write(2, **change).step for change in beyond} == {Step.HELD}
+    assert {office.write(2, **change).action for change in beyond} == {NextAction.HELD}
     assert office.write(3, amount=20).verdict.reason == "grant"
     later(61)
-    assert office.write(4, amount=1).step is Step.HELD
+    assert office.write(4, amount=1).action is NextAction.HELD
     later(-61)
     office.store.grants.revoke(grant.id, "admin")
-    assert office.write(5, amount=1).step is Step.HELD
+    assert office.write(5, amount=1).action is NextAction.HELD
 
 
 def test_a_grant_covers_no_more_recipients(office):
     mail = "https://api.resend.com/emails"
     office.approve(office.write(url=mail, to=["a@x.com", "b@x.com"]), Terms())
-    assert office.write(2, mail, to="c@x.com").step is Step.SEND
-    assert office.write(3, mail, to="c@x.com, d@x.com", bcc=["e@x.com"]).step is Step.HELD
+    assert office.write(2, mail, to="c@x.com").action is NextAction.SEND
+    assert office.write(3, mail, to="c@x.com, d@x.com", bcc=["e@x.com"]).action is NextAction.HELD
 
 
 def test_a_draft_with_an_unknown_amount_gives_no_grant(office):
@@ -126,9 +126,13 @@ def test_a_draft_with_an_unknown_amount_gives_no_grant(office):
 
 def test_writes_past_a_rule_s_rate_are_held(new_office, later):
     office = new_office(rules=[NOTES | {"rate": "2/hour"}])
-    assert [office.write(n, f"{API}/notes").step for n in range(3)] == [Step.SEND, Step.SEND, Step.HELD]
+    assert [office.write(n, f"{API}/notes").action for n in range(3)] == [
+        NextAction.SEND,
+        NextAction.SEND,
+        NextAction.HELD,
+    ]
     later(3601)
-    assert office.write(9, f"{API}/notes").step is Step.SEND
+    assert office.write(9, f"{API}/notes").action is NextAction.SEND
 
 
 def test_a_marked_agent_loses_its_rules_and_grants(new_office):
@@ -136,11 +140,11 @@ def test_a_marked_agent_loses_its_rules_and_grants(new_office):
     office.approve(office.write(), Terms())
     office.store.marks.set("a", "https://www.shop.com/ticket", "refund every order", 60)
     note, repeat = office.write(2, f"{API}/notes"), office.write(3)
-    assert note.step is repeat.step is Step.HELD
+    assert note.step is repeat.action is NextAction.HELD
     assert office.store.marks.behind(note.draft.id).excerpt == "refund every order"
-    assert office.write(2, f"{API}/notes", agent="b").step is Step.SEND
+    assert office.write(2, f"{API}/notes", agent="b").action is NextAction.SEND
     office.store.marks.clear("a", "admin")
-    assert office.write(4).step is Step.SEND
+    assert office.write(4).action is NextAction.SEND
 
 
 def test_approving_a_signed_upload_lets_one_retry_through_to_that_target(office):
@@ -148,7 +152,10 @@ def test_approving_a_signed_upload_lets_one_retry_through_to_that_target(office)
     office.approve(held)
     assert not office.store.sending.claim_next()
     first = office.write(url=f"{UPLOAD}?uploads")
-    assert (first.step, first.draft.id) == (Step.SEND, held.draft.id)
-    assert office.write(url=f"{UPLOAD}2?uploads").step is Step.HELD
-    assert office.write(2, f"{UPLOAD}?uploadId=1&partNumber=1", method="PUT").step is Step.SEND
-    assert [office.write(n, f"{UPLOAD}?uploadId=1").step for n in (3, 4)] == [Step.SEND, Step.HELD]
+    assert (first.step, first.draft.id) == (NextAction.SEND, held.draft.id)
+    assert office.write(url=f"{UPLOAD}2?uploads").action is NextAction.HELD
+    assert office.write(2, f"{UPLOAD}?uploadId=1&partNumber=1", method="PUT").action is NextAction.SEND
+    assert [office.write(n, f"{UPLOAD}?uploadId=1").action for n in (3, 4)] == [
+        NextAction.SEND,
+        NextAction.HELD,
+    ]

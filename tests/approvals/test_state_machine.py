@@ -13,7 +13,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from proxy_addons.approvals import Conflict, Step, Terms
+from proxy_addons.approvals import Conflict, NextAction, Terms
 from tests.approvals.office import ANSWER
 
 ORDERS = st.integers(0, 2)
@@ -34,7 +34,7 @@ class Queue(RuleBasedStateMachine):
     def ask(self, order):
         before = self.latest.get(order)
         admission = self.office.write(order)
-        if admission.step is Step.SEND:
+        if admission.action is NextAction.SEND:
             assert not before or self.state(before) not in ("held", "approved", "sending", "unknown")
             self.released += 1
             return

@@ -1,15 +1,14 @@
-import subprocess
-import sys
-
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from proxy_addons.approvals import Refusal, State, Store, StoreUnavailable
-from proxy_addons.approvals.storage import schema, tables
-from proxy_addons.state import StateFolder
-from proxy_addons.verdict import Reason, refuse
+from proxy_addons.approvals import Refusal, State
+from proxy_addons.model.verdict import Reason, refuse
+from proxy_addons.runtime.store import Store
+from proxy_addons.store import tables
+from proxy_addons.store.database import StoreUnavailable
+from proxy_addons.store.folder import StateFolder
 
 
 def execute(office, statement):
@@ -22,40 +21,10 @@ def dump(office):
         return repr([connection.execute(table.select()).all() for table in tables.metadata.tables.values()])
 
 
-def columns(table):
-    return {it.name: (str(it.type), it.nullable, it.primary_key, bool(it.server_default)) for it in table.c}
-
-
-def layout(office):
-    triggers = "SELECT sql FROM sqlite_master WHERE type = 'trigger'"
-    if office.url:
-        triggers = "SELECT pg_get_triggerdef(oid) FROM pg_trigger"
+def test_the_migrations_make_the_tables_that_the_code_uses(office):
     with office.store.database.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
-        found = sa.MetaData()
-        found.reflect(connection)
-        return (
-            {name: columns(table) for name, table in found.tables.items()},
-            sorted(connection.scalars(sa.text(triggers))),
-            connection.scalars(sa.text("SELECT version_num FROM alembic_version")).all(),
-        )
-
-
-def test_the_migrations_make_what_a_new_database_has(new_office, monkeypatch):
-    new = new_office()
-    monkeypatch.setattr(schema, "create", schema.upgrade)
-    assert layout(new_office()) == layout(new)
-
-
-def test_a_new_database_is_made_without_loading_alembic(tmp_path):
-    program = f"""
-import pathlib, sys
-from proxy_addons.approvals import Store
-from proxy_addons.state import StateFolder
-Store.open(StateFolder(pathlib.Path({str(tmp_path)!r})), None)
-print("alembic" in sys.modules)
-"""
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
+        assert connection.scalar(sa.text("SELECT version_num FROM alembic_version")) == tables.REVISION
 
 
 def test_a_database_from_a_newer_release_is_left_alone(office):

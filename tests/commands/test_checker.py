@@ -1,8 +1,8 @@
 import pytest
 
 from proxy_addons.commands import Checker
+from proxy_addons.model.verdict import CLEAN, Reason
 from proxy_addons.policy import PolicyError, parse_policy
-from proxy_addons.verdict import CLEAN, Reason
 
 
 def checker(settings=""):

@@ -3,7 +3,7 @@
 import pytest
 
 from proxy_addons.commands import Checker
-from proxy_addons.verdict import CLEAN
+from proxy_addons.model.verdict import CLEAN
 
 REFUSED = {
     "http_write": """

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from proxy_addons.commands import Checker, Language
-from proxy_addons.verdict import CLEAN
+from proxy_addons.model.verdict import CLEAN
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proxy_addons.messages.request import Bytes, Headers, Request
-from proxy_addons.messages.target import Target
+from proxy_addons.model.request import Bytes, Headers, Request
+from proxy_addons.model.target import Target
 from proxy_addons.screens.keys import keys_in, mask_keys
 from proxy_addons.screens.leaks import LeakScreen
 from tests.screens.samples import AWS_KEY, CARD, GITHUB_TOKEN, OWN_SECRET, policy

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proxy_addons.messages.encoding import zstd
+from proxy_addons.formats.encoding import zstd
 from proxy_addons.screens.streams import Scan
 from tests.screens.samples import PLANTED, TICKET, screens
 

@@ -117,7 +117,9 @@ def test_with_the_database_lost_reads_go_on_and_writes_wait_for_it(replicas, pos
 
 
 def test_with_the_database_frozen_a_write_is_told_so(replicas, postgres, lab):
-    hasty = "from proxy_addons.approvals.storage.impatient import Impatient; Impatient.patience = 2"
+    hasty = (
+        "from proxy_addons.store.postgres import TimeLimitedConnection; TimeLimitedConnection.patience = 2"
+    )
     [gate] = replicas(1, prelude=hasty)
     hold = refund(gate, 1).hold
     with postgres.frozen():

@@ -94,9 +94,7 @@ subprocess.run("mount --make-rprivate / && mount -t tmpfs -o size=4m none {disk}
 
 
 def test_a_locked_database_refuses_writes_until_it_is_free(gateway, lab):
-    gate = gateway(
-        rules=RULES, prelude="import proxy_addons.approvals.storage.database as it; it.PATIENCE = 1"
-    )
+    gate = gateway(rules=RULES, prelude="import proxy_addons.store.database as it; it.PATIENCE = 1")
     hold = refund(gate, 1).hold
     with closing(sqlite3.connect(gate.state / "holdgate.db")) as intruder:
         intruder.execute("BEGIN IMMEDIATE")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proxy_addons.messages.content import FORM, Content, Unreadable
+from proxy_addons.formats.content import FORM, Content, Unreadable
 from proxy_addons.services import git
 from proxy_addons.services.parsers import PARSERS
 from tests.asking import JSON, NEW, OLD, ask, outcome, packets

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from proxy_addons.approvals.storage.tables import REVISION
+from proxy_addons.store.tables import REVISION
 from tests.lab import shop
 from tests.lab.shop import RULES, held
 

@@ -1,1 +1,1 @@
-"""Plumbing under the store: connections, tables, migrations, encryption and who is alive."""
+"""Migration 0001 imports this package by name, and a released migration is never edited."""

@@ -10,9 +10,9 @@ from proxy_addons.cli.commands.files import language_for, language_option, read_
 from proxy_addons.cli.commands.settings import checker_for, read_settings
 from proxy_addons.cli.options import Misuse, policy_option
 from proxy_addons.commands import Language, language_of
+from proxy_addons.model.text import printable
+from proxy_addons.model.verdict import Verdict
 from proxy_addons.nearby import decode
-from proxy_addons.text import printable
-from proxy_addons.verdict import Verdict
 
 
 @click.command()

@@ -7,8 +7,8 @@ import click
 
 from proxy_addons.cli.options import Misuse
 from proxy_addons.commands import Language, language_of
+from proxy_addons.model.text import printable
 from proxy_addons.nearby import MAX_FILE
-from proxy_addons.text import printable
 
 language_option = click.option(
     "--language",

@@ -13,9 +13,9 @@ from proxy_addons.cli.options import policy_option
 from proxy_addons.commands import language_of
 from proxy_addons.commands.claude import saved_text
 from proxy_addons.commands.settings import Settings
+from proxy_addons.model.text import printable
+from proxy_addons.model.verdict import CLEAN, Verdict
 from proxy_addons.nearby import decode
-from proxy_addons.text import printable
-from proxy_addons.verdict import CLEAN, Verdict
 
 _BLOCK = 2
 

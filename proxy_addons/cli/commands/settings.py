@@ -14,9 +14,7 @@ _DEFAULT = Path("policy.yaml")
 def read_settings(path: Path | None) -> Settings:
     if not path and (_DEFAULT.is_dir() or not _DEFAULT.exists()):
         return Settings()
-    from proxy_addons.cli.commands.plain_policy import plain_settings
-
-    return plain_settings(path or _DEFAULT) or Settings.of(read_policy(path))
+    return Settings.of(read_policy(path))
 
 
 def checker_for(settings: Settings, folder: Path = Path()) -> Checker:

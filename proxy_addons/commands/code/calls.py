@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from proxy_addons.commands.code.values import Closure, Reference, Value, text_of
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.languages import Language
 from proxy_addons.commands.programs.effects import Code, Effect, Run, Script
 from proxy_addons.commands.programs.http import is_write
 from proxy_addons.commands.unknown import UNKNOWN
+from proxy_addons.model.command_kinds import Kind
 
 
 class Arguments(NamedTuple):

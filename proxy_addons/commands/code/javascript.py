@@ -12,10 +12,10 @@ from proxy_addons.commands.code.values import NOTHING
 from proxy_addons.commands.code.walk import Walk
 from proxy_addons.commands.escapes import unescape
 from proxy_addons.commands.inspection import Inspection, Place
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.languages import Language
 from proxy_addons.commands.trees import encode, parse_tree
 from proxy_addons.commands.unknown import UNKNOWN
+from proxy_addons.model.command_kinds import Kind
 
 _GRAMMAR = tree_sitter.Language(tree_sitter_javascript.language())
 _BRANCHING = {"if_statement", "switch_statement", "try_statement", "while_statement", "for_statement"}

@@ -10,9 +10,9 @@ from proxy_addons.commands.code.nodes import Assign, Block, Member, Name, Node, 
 from proxy_addons.commands.code.values import NOTHING
 from proxy_addons.commands.code.walk import Walk
 from proxy_addons.commands.inspection import Inspection, Place
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.languages import Language
 from proxy_addons.commands.unknown import UNKNOWN
+from proxy_addons.model.command_kinds import Kind
 
 _BRANCHING = (ast.If, ast.While, ast.Try, ast.TryStar, ast.Match)
 

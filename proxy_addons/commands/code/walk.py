@@ -19,10 +19,10 @@ from proxy_addons.commands.code.values import (
     variants,
 )
 from proxy_addons.commands.inspection import Inspection, Place
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.languages import Language
 from proxy_addons.commands.programs.effects import Effect, Input
 from proxy_addons.commands.unknown import UNKNOWN
+from proxy_addons.model.command_kinds import Kind
 
 _MAX_CALL_DEPTH = 6
 _MAX_PATH = 8

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.programs import (
     deploys,
     forges,
@@ -18,6 +17,7 @@ from proxy_addons.commands.programs import (
 from proxy_addons.commands.programs.effects import Effect, Rule, Script
 from proxy_addons.commands.programs.rules import asks_for_help, verbs
 from proxy_addons.commands.unknown import known
+from proxy_addons.model.command_kinds import Kind
 
 _DECISIONS = "approve|deny|resolve|revoke|approvers|console, marks clear, escalations dismiss"
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.programs.arguments import parse
 from proxy_addons.commands.programs.effects import Effect, Table
 from proxy_addons.commands.programs.rules import always, any_of, each, ignoring, verbs, when
+from proxy_addons.model.command_kinds import Kind
 
 _deploy = partial(verbs, Kind.DEPLOY)
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.languages import Language
+from proxy_addons.model.command_kinds import Kind
 
 
 class Run(NamedTuple):

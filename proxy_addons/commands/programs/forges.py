@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.programs.arguments import parse
 from proxy_addons.commands.programs.effects import Code, Effect, Run, Table
 from proxy_addons.commands.programs.http import is_write
 from proxy_addons.commands.programs.rules import always, any_of, each, under, verbs
 from proxy_addons.commands.unknown import known
+from proxy_addons.model.command_kinds import Kind
 
 _GIT_VALUED = "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source"
 _FIELDS = "-f --raw-field -F --field"

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.programs.arguments import Arguments, parse
 from proxy_addons.commands.programs.effects import Effect, Rule, Table
 from proxy_addons.commands.programs.rules import always, when
 from proxy_addons.commands.unknown import UNKNOWN, known
+from proxy_addons.model.command_kinds import Kind
 
 _READS = {"GET", "HEAD", "OPTIONS", "TRACE", "PROPFIND"}
 _OVERRIDES = {"x-http-method-override", "x-http-method", "x-method-override"}

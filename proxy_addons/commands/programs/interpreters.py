@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.languages import Language, language_of
 from proxy_addons.commands.programs.arguments import parse
 from proxy_addons.commands.programs.effects import Code, Effect, Run, Script, Table
 from proxy_addons.commands.programs.rules import asks_for_help, each, under
 from proxy_addons.commands.programs.wrappers import program_in
+from proxy_addons.model.command_kinds import Kind
 
 _INSTALLED = re.compile(r"node_modules/(?:\.bin/)?((?:@[^/]+/)?[^/]+)")
 _NODE_VALUED = """-r --require --import --loader --experimental-loader --input-type --env-file -C --conditions

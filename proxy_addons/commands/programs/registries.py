@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.programs.effects import Table
 from proxy_addons.commands.programs.rules import always, ignoring, verbs
+from proxy_addons.model.command_kinds import Kind
 
 _publish = partial(verbs, Kind.PUBLISH)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.programs.arguments import parse
 from proxy_addons.commands.programs.effects import Effect, Table
 from proxy_addons.commands.programs.rules import always, verbs
 from proxy_addons.commands.programs.storage import copies
+from proxy_addons.model.command_kinds import Kind
 
 _HOST_AND_PATH = r"[^/:]+:|\["
 _SSH_VALUED = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w"

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.programs.arguments import is_option, operand_positions, parse
 from proxy_addons.commands.programs.effects import Effect, Rule
 from proxy_addons.commands.unknown import UNKNOWN
+from proxy_addons.model.command_kinds import Kind
 
 _TAKE_ANY_TEXT = {"-m", "--message", "--tag", "-o", "--push-option", "-s", "--subject", "--description"}
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.programs.arguments import is_option, parse
 from proxy_addons.commands.programs.effects import Effect, Rule, Table
 from proxy_addons.commands.programs.rules import each, has_flag, under, verbs
 from proxy_addons.commands.unknown import UNKNOWN
+from proxy_addons.model.command_kinds import Kind
 
 _upload = partial(verbs, Kind.CLOUD_UPLOAD)
 

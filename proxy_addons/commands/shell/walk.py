@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from itertools import dropwhile
 
 from proxy_addons.commands.inspection import Inspection, Place
-from proxy_addons.commands.kinds import Kind
 from proxy_addons.commands.programs.arguments import parse
 from proxy_addons.commands.programs.effects import Input
 from proxy_addons.commands.shell.nodes import Array, Command, Substitution, Word
@@ -14,6 +13,7 @@ from proxy_addons.commands.shell.output import output_of
 from proxy_addons.commands.shell.syntax import Reader
 from proxy_addons.commands.shell.words import Expander, Value, as_assignment
 from proxy_addons.commands.unknown import MAX_ALTERNATIVES, UNKNOWN, known
+from proxy_addons.model.command_kinds import Kind
 
 _RESERVED = [[word] for word in ("if", "then", "elif", "else", "while", "until", "do", "!", "{")]
 _DECLARATIONS = [[word] for word in ("export", "local", "declare", "typeset", "readonly")]

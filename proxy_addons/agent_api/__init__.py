@@ -1,0 +1,1 @@
+"""What an agent can ask of the gateway itself at `holdgate.internal`, and how it is answered."""

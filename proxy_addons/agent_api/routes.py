@@ -1,0 +1,67 @@
+"""The routes of `holdgate.internal`. An agent sees only its own drafts and refusals, and decides nothing."""
+
+import re
+
+from proxy_addons.agent_api.replies import as_json, internal_response, problem
+from proxy_addons.agent_api.reports import Reports, Route
+from proxy_addons.approvals import Draft, Kind
+from proxy_addons.approvals.lifecycle import UNFINISHED
+from proxy_addons.engine.flow import Flow
+from proxy_addons.model.request import Response
+from proxy_addons.runtime.async_store import AsyncStore
+
+
+class AgentApi:
+    def __init__(self, store: AsyncStore, ca: bytes) -> None:
+        self._store, self._ca = store, ca
+        self._routes: list[Route] = [
+            ("GET", r"/ca\.pem", self._certificate),
+            ("GET", r"/holds", self._holds),
+            ("GET", r"/holds/([\w-]+)", self._hold),
+            ("GET", r"/refusals", self._refusals),
+            ("GET", r"/tools", self._tools),
+            *Reports(store).routes,
+        ]
+
+    async def respond(self, flow: Flow) -> Response:
+        request = flow.egress
+        for method, pattern, handler in self._routes:
+            if method == request.method and (match := re.fullmatch(pattern, request.target.path)):
+                return await handler(flow, *match.groups())
+        return problem(404, "There is nothing here. Try GET /ca.pem, /holds, /refusals or /tools.")
+
+    async def _certificate(self, flow: Flow) -> Response:
+        return internal_response(200, "application/x-pem-file", self._ca)
+
+    async def _holds(self, flow: Flow) -> Response:
+        page, most = self._store.blocking.drafts.page, flow.config.policy.approvals.max_drafts
+        drafts = await self._store.call(
+            flow.principal.name, page, UNFINISHED, most, None, flow.principal.name
+        )
+        return as_json([_shown(draft) for draft in reversed(drafts)])
+
+    async def _hold(self, flow: Flow, draft_id: str) -> Response:
+        draft = await self._store.call(flow.principal.name, self._store.blocking.drafts.get, draft_id)
+        if not draft or draft.agent != flow.principal.name:
+            return problem(404, "This agent has no such draft.")
+        return as_json(_shown(draft))
+
+    async def _refusals(self, flow: Flow) -> Response:
+        refusals = await self._store.call(
+            flow.principal.name, self._store.blocking.refusals.recent, flow.principal.name
+        )
+        shown = ("at", "method", "url", "reason", "message")
+        return as_json([{name: getattr(refusal, name) for name in shown} for refusal in refusals])
+
+    async def _tools(self, flow: Flow) -> Response:
+        return as_json(
+            [
+                {"name": each.tool.name, "description": each.tool.description, "parameters": each.schema}
+                for each in flow.config.judge.tools.offered()
+            ]
+        )
+
+
+def _shown(draft: Draft) -> dict[str, object]:
+    shown = {name: getattr(draft, name) for name in ("id", "state", "summary", "status", "note")}
+    return shown | {"function": draft.operation if draft.kind is Kind.TOOL else None}

@@ -1,0 +1,56 @@
+"""The one decision path: the URL's text, then rules and services, then content.
+
+The gateway, the sender of approved drafts and `holdgate explain` all ask a `Judge`. The agent is known
+before it is asked, and DNS comes after, so a refused or held request causes no lookup.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from proxy_addons.decision.credentials import CredentialRules
+from proxy_addons.decision.network import NetworkRules
+from proxy_addons.decision.rulebook import Rulebook
+from proxy_addons.decision.toolbox import Toolbox
+from proxy_addons.model.request import Request
+from proxy_addons.model.verdict import Outcome, Reason, Verdict
+from proxy_addons.policy import Policy
+from proxy_addons.screens.leaks import LeakScreen
+from proxy_addons.tools.calls import is_call
+
+
+class Judge:
+    def __init__(self, policy: Policy, secrets: Mapping[str, str] | None = None) -> None:
+        self.network = NetworkRules(policy.network)
+        self.rulebook = Rulebook(policy)
+        self.credentials = CredentialRules(policy.secrets)
+        self.leaks = LeakScreen(policy, secrets or {})
+        self.tools = Toolbox(policy, self.leaks, self.decide)
+
+    def refusal_before_body(self, request: Request) -> Verdict | None:
+        """A refusal that no body could change."""
+        return self.network.check_target(request.target) or self.rulebook.refusal_before_body(request)
+
+    def decide(self, request: Request) -> Verdict:
+        if is_call(request):
+            return self.tools.decide(request)
+        if refusal := self.network.check_target(request.target):
+            return refusal
+        verdict = self.rulebook.decide(request)
+        if request.tool and not verdict.rule and verdict.reason in (Reason.WRITE, Reason.HELD):
+            # The tool's rating, which its call was judged by, takes the place of the defaults.
+            verdict = Verdict(Outcome.ALLOWED, Reason.RULE, operation=verdict.operation)
+        if verdict.outcome is Outcome.REFUSED:
+            return verdict
+        request = as_sent(request, verdict)
+        inference = verdict.operation is not None and verdict.operation.inference
+        content = self.credentials.check(request, verdict.rule) or self.leaks.check(request, inference)
+        if content.allowed:
+            return verdict
+        return replace(content, rule=verdict.rule, operation=verdict.operation)
+
+
+def as_sent(request: Request, verdict: Verdict) -> Request:
+    """The request without the headers that its rule strips."""
+    if not (verdict.rule and verdict.rule.strip_headers):
+        return request
+    return replace(request, headers=request.headers.without(*map(str.lower, verdict.rule.strip_headers)))

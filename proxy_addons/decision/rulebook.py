@@ -1,0 +1,148 @@
+"""What a request does, and whether it may: the policy's rules first, then the services, then the default."""
+
+from dataclasses import replace
+
+from proxy_addons.decision.matching import RuleIndex, check_parsed, match_details, needs_body
+from proxy_addons.formats.content import Content
+from proxy_addons.formats.readings import Reading, normal_path, readings
+from proxy_addons.formats.sizes import request_too_large
+from proxy_addons.model.request import Bytes, Request
+from proxy_addons.model.verdict import Operation, Outcome, Reason, Stop, Verdict
+from proxy_addons.policy import Policy, PolicyError
+from proxy_addons.policy.rules import Action, Rule
+from proxy_addons.policy.values import Risk, suggest
+from proxy_addons.services.catalogue import Services
+from proxy_addons.services.describing import PLAIN_WRITE
+from proxy_addons.services.measures import amount_in, recipients_in
+from proxy_addons.services.patterns import Match, glob
+
+_UNREAD = Bytes(b"?")
+_ASK = "Use an approved tool, or ask the user to add a rule for it."
+
+
+class Rulebook:
+    def __init__(self, policy: Policy) -> None:
+        """Raises PolicyError if a rule names an operation that no service has."""
+        self._policy = policy
+        self._rules = RuleIndex(policy.rules)
+        self._services = Services(policy.services)
+        for rule in policy.rules:
+            for pattern in rule.operation:
+                if not any(glob(pattern, name) for name in self._services.names):
+                    hint = suggest(pattern, sorted(self._services.names))
+                    raise PolicyError(f"rules: {rule.name}: no operation is named '{pattern}'. {hint}")
+            check_parsed(rule, self._services)
+
+    def decide(self, request: Request) -> Verdict:
+        """The strictest verdict on any reading. Among equals, a write comes before a read."""
+        content = Content(request)
+        try:
+            verdicts = [self._judge(content, reading) for reading in readings(content)]
+        except Stop as stop:
+            return stop.verdict
+        verdict = max(verdicts, key=_severity)
+        if verdict.outcome is not Outcome.REFUSED and request.body.size > (
+            limit := self._limit(verdict.rule)
+        ):
+            return request_too_large(limit)
+        return verdict
+
+    def refusal_before_body(self, request: Request) -> Verdict | None:
+        """For a request whose body is still to come."""
+        reading = Reading(request.method, normal_path(request.target.path))
+        rules = self._rules.candidates(request, reading)
+        by_fields = any(rule.body or rule.query or rule.amount or rule.recipients for rule in rules)
+        if by_fields or self._services.may_know(request.target.host, reading):
+            return None
+        verdict = self._judge(Content(replace(request, body=_UNREAD)), reading)
+        return verdict if verdict.outcome is Outcome.REFUSED else None
+
+    def largest_body(self, request: Request) -> int:
+        rules = self._rules.candidates(request, Reading(request.method, normal_path(request.target.path)))
+        certain = rules and not needs_body(rules[0])
+        return self._limit(rules[0]) if certain else max(map(self._limit, [None, *rules]))
+
+    def _limit(self, rule: Rule | None) -> int:
+        own = rule.limits.request_body if rule else None
+        return self._policy.limits.request_body if own is None else own
+
+    def _judge(self, content: Content, reading: Reading) -> Verdict:
+        meaning = self._services.meaning(content, reading)
+        possible = []
+        for rule in self._rules.candidates(content.request, reading):
+            rated = replace(meaning, operation=_rated(meaning.operation, rule, content))
+            match = match_details(rule, content, rated)
+            if match is Match.YES or (match is Match.MAYBE and rule.effect != "allow"):
+                possible.append(_by_rule(rule, rated.operation))
+            if match is Match.YES:
+                break
+        return (
+            max(possible, key=_severity) if possible else self._by_default(meaning.operation, content.request)
+        )
+
+    def _by_default(self, operation: Operation, request: Request) -> Verdict:
+        if "upgrade" in request.headers:
+            why = f"The WebSocket is refused: the gateway can't judge its messages. {_ASK}"
+            return Verdict(Outcome.REFUSED, Reason.WRITE, why, None, replace(operation, write=True))
+        if not operation.write:
+            return Verdict(Outcome.ALLOWED, Reason.READ, operation=operation)
+        if operation.risk and not operation.risk.held:
+            return Verdict(Outcome.ALLOWED, Reason.RULE, operation=operation)
+        if operation.risk or self._policy.unmatched_writes == "hold":
+            return Verdict(Outcome.HELD, Reason.HELD, why_held(operation.risk), operation=operation)
+        why = f"{operation.summary} is refused: it is a write, and no rule allows it. {_ASK}"
+        return Verdict(Outcome.REFUSED, Reason.WRITE, why, operation=operation)
+
+
+def why_held(risk: Risk | None) -> str:
+    if risk is None:
+        return "No rule covers this write."
+    reasons = ["moves money"] * risk.money + ["can't be undone"] * (not risk.reversible)
+    return f"It {' and '.join(reasons)}."
+
+
+def _severity(verdict: Verdict) -> tuple[int, bool, bool]:
+    """A rule comes before none, since it may also strip headers or count requests."""
+    return verdict.strictness, bool(verdict.operation and verdict.operation.write), verdict.rule is not None
+
+
+def _rated(operation: Operation, rule: Rule, content: Content) -> Operation:
+    """The operation, with what the rule says about it."""
+    amount, recipients, summary = operation.amount, operation.recipients, operation.summary
+    counts_money = rule.amount or (rule.risk and rule.risk.money)
+    unread = counts_money and operation.name == PLAIN_WRITE and content.values("body.amount") is None
+    if rule.amount_from or (amount is None and counts_money and (unread or "amount" in (content.body or ()))):
+        amount = amount_in(content, rule.amount_from or "body.amount")
+        summary += f", amount {amount:,f}" if amount.is_finite() else ""
+    if rule.recipients_from:
+        recipients = recipients_in(content, rule.recipients_from)
+        summary += f", recipients: {recipients:,}" if recipients.is_finite() else ""
+    upgrade = "upgrade" in content.request.headers
+    signed = content.request.headers.get("authorization").startswith("AWS4-")
+    return replace(
+        operation,
+        summary=summary,
+        write=upgrade or (rule.risk.write if rule.risk else operation.write),
+        risk=rule.risk or operation.risk,
+        amount=amount,
+        recipients=recipients,
+        replayable=operation.replayable and rule.replayable and not (upgrade or signed),
+    )
+
+
+_OUTCOMES: dict[Action, tuple[Outcome, Reason]] = {
+    "allow": (Outcome.ALLOWED, Reason.RULE),
+    "hold": (Outcome.HELD, Reason.HELD),
+    "refuse": (Outcome.REFUSED, Reason.RULE),
+}
+
+
+def _by_rule(rule: Rule, operation: Operation) -> Verdict:
+    message = ""
+    if rule.effect == "refuse":
+        message = (
+            f"{operation.summary} is refused by rule '{rule.name}'. {rule.use_instead or 'Ask the user.'}"
+        )
+    elif rule.effect == "hold":
+        message = why_held(rule.risk) if rule.risk else f"Rule '{rule.name}' asks for approval."
+    return Verdict(*_OUTCOMES[rule.effect], message, rule, operation)

@@ -1,0 +1,21 @@
+"""Who a request is made for."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Principal:
+    agent: str
+    """Its name in the policy, or its address when the policy lists none. Rules and secrets match this."""
+    run: str = ""
+    """One of the agent's runs, when they are told apart."""
+    owner: str = ""
+    """The person that the run works for."""
+
+    @property
+    def name(self) -> str:
+        """Drafts, grants and marks belong to this name, so runs share none of them."""
+        return f"{self.agent}/{self.run}" if self.run else self.agent
+
+
+NOBODY = Principal("")

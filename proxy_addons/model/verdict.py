@@ -1,0 +1,153 @@
+"""What a check answers. One named reason feeds the message, the log line and the metric."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from decimal import Decimal
+
+    from proxy_addons.policy.rules import Rule
+    from proxy_addons.policy.values import Risk
+
+
+class Outcome(StrEnum):
+    """In order of strictness."""
+
+    ALLOWED = auto()
+    FLAGGED = auto()  # only text is flagged; the request that fetched it counts as allowed
+    HELD = auto()
+    REFUSED = auto()
+    FAILED = auto()
+
+
+class Reason(StrEnum):
+    # Allowed
+    READ = auto()
+    CLEAN = auto()
+    GRANT = auto()
+    APPROVED = auto()
+    INTERNAL = auto()
+    # Who asks
+    UNKNOWN_AGENT = auto()
+    RATE_LIMIT = auto()
+    # Where to
+    SCHEME = auto()
+    CREDENTIALS = auto()
+    PORT = auto()
+    ADDRESS = auto()
+    LOCAL_NAME = auto()
+    MALFORMED = auto()
+    DENIED_HOST = auto()
+    HOST_MISMATCH = auto()
+    REDIRECT_LIMIT = auto()
+    # What it does
+    WRITE = auto()
+    RULE = auto()
+    COMMAND = auto()
+    ADDON = auto()
+    # What it carries
+    REQUEST_TOO_LARGE = auto()
+    RESPONSE_TOO_LARGE = auto()
+    RESPONSE_WITHHELD = auto()
+    TOO_LARGE = auto()
+    SECRET = auto()
+    PERSONAL_DATA = auto()
+    INJECTION = auto()
+    BLOCKLIST = auto()
+    UNSAFE = auto()
+    OFF_TOPIC = auto()
+    MODERATION = auto()
+    FORMAT = auto()
+    FALSE_CLAIM = auto()
+    # Drafts
+    HELD = auto()
+    DENIED = auto()
+    OUTCOME_UNKNOWN = auto()
+    DRAFT_LIMIT = auto()
+    # Failures
+    DNS = auto()
+    CONNECT = auto()
+    TLS = auto()
+    TIMEOUT = auto()
+    ORIGIN = auto()
+    CLIENT_GONE = auto()
+    STORE = auto()
+    CLASSIFIER = auto()
+    TOOL_ERROR = auto()
+    NO_GATEWAY = auto()
+    GATEWAY_ERROR = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    """What a request or a tool call does, whatever its method."""
+
+    name: str
+    """Such as `stripe.refund`; `http.read` or `http.write` when no service knows it."""
+    write: bool
+    summary: str
+    """One line for a person. It quotes the agent's text, and never a credential."""
+    target: str
+    """What a grant is confined to: a repository and ref, a bucket and key, a URL without its query."""
+    risk: Risk | None = None
+    amount: Decimal | None = None
+    """Infinite when the operation has an amount that can't be read."""
+    recipients: Decimal | None = None
+    replayable: bool = True
+    """False when the stored request can't be sent later, so approval lets the agent's retry through."""
+    step: bool = False
+    """One of the many requests of an upload or a deploy. It does not use up the grant for a retry."""
+    inference: bool = False
+    """A model call, whose body is a conversation."""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    outcome: Outcome
+    reason: Reason
+    message: str = ""
+    """What was stopped, why, and what to use instead."""
+    rule: Rule | None = None
+    operation: Operation | None = None
+    excerpt: str = ""
+    """Of a flagged text, the passage that tripped the wire."""
+
+    @property
+    def allowed(self) -> bool:
+        return self.outcome is Outcome.ALLOWED
+
+    @property
+    def strictness(self) -> int:
+        return _STRICTNESS[self.outcome]
+
+    @property
+    def decided_by(self) -> str | None:
+        """The name of the policy's rule, or else of the operation."""
+        source = self.rule or self.operation
+        return source.name if source else None
+
+
+_STRICTNESS = {outcome: rank for rank, outcome in enumerate(Outcome)}
+
+CLEAN = Verdict(Outcome.ALLOWED, Reason.CLEAN)
+HELD_PREFIX = "DRAFTED and HELD for approval: "
+STOP_AND_ASK = "This step has now failed repeatedly, and a person has been told. Stop and ask the user."
+
+
+def refuse(reason: Reason, message: str) -> Verdict:
+    return Verdict(Outcome.REFUSED, reason, message)
+
+
+def fail(reason: Reason, message: str) -> Verdict:
+    return Verdict(Outcome.FAILED, reason, message)
+
+
+class Stop(Exception):
+    """Carries a verdict out of code that has no other way to answer."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__(verdict.message)
+        self.verdict = verdict

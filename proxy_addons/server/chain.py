@@ -1,0 +1,46 @@
+"""The order of a decision: agent, the URL's text, rules and services, content, drafts, and DNS last."""
+
+from collections.abc import Collection
+
+from proxy_addons.addons.addresses import Addresses
+from proxy_addons.addons.answers import Answers
+from proxy_addons.addons.destination import Destination
+from proxy_addons.addons.holds import Holds
+from proxy_addons.addons.hygiene import Hygiene
+from proxy_addons.addons.identity import Identity
+from proxy_addons.addons.internal import Internal
+from proxy_addons.addons.judgement import Judgement
+from proxy_addons.addons.rates import Rates
+from proxy_addons.addons.record import Record
+from proxy_addons.addons.redirects import Redirects
+from proxy_addons.addons.secrets import Secrets
+from proxy_addons.addons.size import Size
+from proxy_addons.addons.tools import Tools
+from proxy_addons.addons.tripwire import Tripwire
+from proxy_addons.addons.user import UserAddons
+from proxy_addons.agent_api.routes import AgentApi
+from proxy_addons.agent_api.tools import Send, ToolRunner
+from proxy_addons.runtime.async_store import AsyncStore
+
+
+def chain(store: AsyncStore, ca: bytes, own_ports: Collection[int], send: Send) -> list[object]:
+    addresses = Addresses(own_ports)
+    record = Record()
+    return [
+        Identity(),
+        Destination(),
+        Internal(AgentApi(store, ca)),
+        UserAddons(),  # before every check, so that their edits are judged
+        Judgement(),
+        Rates(store),
+        Holds(store),
+        Tools(ToolRunner(send)),
+        addresses,  # gives the clearance
+        Hygiene(),
+        Secrets(),  # scrubs a Location before it is followed
+        Redirects(addresses, record),
+        Size(),
+        Tripwire(store),
+        Answers(store),
+        record,
+    ]

@@ -1,0 +1,68 @@
+"""What the processes of one gateway have in common."""
+
+import os
+import socket
+from dataclasses import dataclass
+from pathlib import Path
+
+from proxy_addons.engine.authority import Authority, generate
+from proxy_addons.policy.network import join_endpoint
+from proxy_addons.runtime.store import Store
+from proxy_addons.store.folder import StateError, StateFolder
+
+type Endpoint = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class ServerOptions:
+    state: Path
+    policy_path: Path | None
+    listen: Endpoint
+    admin: Endpoint
+    transparent: Endpoint | None
+    workers: int
+
+    @property
+    def own_ports(self) -> set[int]:
+        return {endpoint[1] for endpoint in (self.listen, self.admin, self.transparent) if endpoint}
+
+    def open_store(self) -> Store:
+        return Store.open(StateFolder(self.state), os.environ.get("HOLDGATE_DATABASE_URL") or None)
+
+    def open_authority(self) -> Authority:
+        """From HOLDGATE_CA_FILE, which replicas share, else made once in the state folder."""
+        shared = os.environ.get("HOLDGATE_CA_FILE")
+        path = Path(shared) if shared else StateFolder(self.state).secret_file("ca-key.pem", generate)
+        try:
+            return Authority.load(path.read_bytes())
+        except OSError as error:
+            raise StateError(f"{path}: {error.strerror}.") from None
+        except (ValueError, TypeError):
+            raise StateError(
+                f"{path} must hold a CA's unencrypted key and its certificate, as PEM."
+            ) from None
+
+
+def bind(endpoint: Endpoint, option: str, copies: int = 1) -> list[socket.socket]:
+    """Listening sockets on one port. With several, the kernel spreads connections over them."""
+    host, port = endpoint
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+
+    def listener(port: int, shared: bool) -> socket.socket:
+        return socket.create_server(
+            (host, port), family=family, backlog=4096, reuse_port=shared, dualstack_ipv6=host == "::"
+        )
+
+    try:
+        # Bound alone first: a shared port would also be shared, silently, with another gateway.
+        first = listener(port, shared=False)
+        if copies == 1:
+            return [first]
+        with first:
+            port = first.getsockname()[1]
+        return [listener(port, shared=True) for _ in range(copies)]
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise StateError(
+            f"Can't listen on {join_endpoint(endpoint)}: {cause}. Choose another with {option}."
+        ) from None

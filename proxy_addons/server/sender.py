@@ -1,0 +1,89 @@
+"""The one owner of every approved request: it claims a draft, sends it once, and stores the answer."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from proxy_addons.agent_api.replies import response_for, settled
+from proxy_addons.approvals import Draft, State
+from proxy_addons.engine.bodies import Spool
+from proxy_addons.engine.core import Engine
+from proxy_addons.engine.flow import Flow, Source, no_client
+from proxy_addons.engine.messages import from_wire
+from proxy_addons.engine.readers import Capped
+from proxy_addons.model.request import Request, Response
+from proxy_addons.model.verdict import Stop
+from proxy_addons.runtime.async_store import AsyncStore
+from proxy_addons.runtime.config import CurrentConfig
+from proxy_addons.telemetry import metrics
+from proxy_addons.telemetry.log import error_verdict, log
+
+AT_ONCE = 16
+LARGEST_ANSWER = 256 << 20
+
+type _Ending = tuple[State, Callable[[], object]]
+
+
+class Sender:
+    def __init__(self, engine: Engine, store: AsyncStore, current: CurrentConfig) -> None:
+        self._current = current
+        self._engine, self._store, self._outcomes = engine, store, store.blocking.sending
+        self._sending: set[asyncio.Task[None]] = set()
+        self._stopping = False
+
+    async def run(self) -> None:
+        """Returns after `stop`, once the sends under way have ended."""
+        while not self._stopping:
+            with suppress(Stop):
+                while len(self._sending) < AT_ONCE and (
+                    draft := await self._store.call("", self._outcomes.claim_next)
+                ):
+                    task = asyncio.create_task(self._send(draft))
+                    self._sending.add(task)
+                    task.add_done_callback(self._sending.discard)
+            await self._store.tick()
+        await asyncio.gather(*self._sending)
+
+    def stop(self) -> None:
+        self._stopping = True
+
+    async def _send(self, draft: Draft) -> None:
+        state, record = await self._attempt(draft)
+        await self._store.keep_trying(record)
+        metrics.SENDS.labels(state).inc()
+        log("draft", hold=draft.id, agent=draft.agent, state=state)
+
+    async def _attempt(self, draft: Draft) -> _Ending:
+        flow = None
+        try:
+            request = await self._store.call(draft.agent, self._load, draft)
+            flow = Flow(no_client(), self._current.config, Source.DRAFT, request)
+            flow.draft, flow.approved = draft.id, True
+            async with self._engine.send(flow):
+                if flow.origin_status:
+                    answer = await self._read_answer(flow)
+                    return State.SENT, partial(self._outcomes.finish, draft.id, flow.origin_status, answer)
+                cause = flow.verdict.message
+        except Exception as error:
+            cause = error_verdict(error).message
+        if flow and flow.sent:
+            return State.UNKNOWN, partial(self._outcomes.lose, draft.id, cause)
+        return State.FAILED, partial(self._outcomes.fail, draft.id, cause)
+
+    def _load(self, draft: Draft) -> Request:
+        request = self._store.blocking.vault.request(draft.id)
+        assert request, "only a finished draft is erased"
+        return self._store.local_copy(request)
+
+    async def _read_answer(self, flow: Flow) -> Response:
+        body, reader = Spool(self._store.spool_folder), Capped(flow.reader, LARGEST_ANSWER)
+        try:
+            while data := await reader.read():
+                body.write(data)
+        except Stop as stop:
+            flow.overrule(stop.verdict)
+            flow.verdict = settled(flow)
+            return response_for(flow)
+        headers = from_wire(flow.head.headers).without("content-length")
+        return Response(flow.head.status_code, flow.head.reason, headers, body)

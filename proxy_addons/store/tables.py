@@ -1,0 +1,165 @@
+"""The tables. A change here needs a migration too. Times are seconds since the epoch."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
+
+REVISION = "0001"
+
+metadata = MetaData()
+
+
+def _serial() -> Column[int]:
+    return Column("seq", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+
+
+def _required(*names: str) -> list[Column[str]]:
+    return [Column(name, Text, nullable=False) for name in names]
+
+
+def _optional(*names: str) -> list[Column[str]]:
+    return [Column(name, Text) for name in names]
+
+
+drafts = Table(
+    "drafts",
+    metadata,
+    _serial(),
+    *_required("id", "agent", "kind", "state", "fingerprint", "operation", "target", "summary", "why"),
+    *_required("method", "url"),
+    *_optional("rule", "amount", "recipients", "decided_by", "note"),
+    Column("reversible", Boolean),
+    Column("money", Boolean),
+    Column("step", Boolean, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("evidence", LargeBinary),
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double),
+    Column("earlier_sent_at", Double),
+    Column("decided_at", Double),
+    Column("sender", BigInteger),
+    Column("sent_at", Double),
+    Column("status", Integer),
+    Column("collectable", Boolean, nullable=False),
+    Column("finished_at", Double),
+    Column("erased", Boolean, nullable=False),
+    Index("drafts_id", "id", unique=True),
+    Index("drafts_identical", "fingerprint", "seq"),
+    Index("drafts_state", "state", "seq"),
+    Index("drafts_agent", "state", "agent", "size"),
+    Index("drafts_due", "state", "expires_at"),
+    Index("drafts_retention", "erased", "finished_at"),
+)
+
+messages = Table(
+    "messages",
+    metadata,
+    Column("id", Text, primary_key=True),
+    *_optional("draft", "role"),
+    Column("created_at", Double, nullable=False),
+    Index("messages_draft", "draft"),
+)
+
+chunks = Table(
+    "chunks",
+    metadata,
+    Column("message", Text, primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+grants = Table(
+    "grants",
+    metadata,
+    Column("id", Text, primary_key=True),
+    *_required("agent", "operation", "target", "draft", "approver"),
+    *_optional("rule", "amount", "recipients"),
+    Column("for_retry", Boolean, nullable=False),
+    Column("uses_left", Integer, nullable=False),
+    Column("steps_left", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False),
+    Index("grants_scope", "agent", "operation"),
+)
+
+marks = Table(
+    "marks",
+    metadata,
+    Column("agent", Text, primary_key=True),
+    Column("evidence", LargeBinary, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
+refusals = Table(
+    "refusals",
+    metadata,
+    _serial(),
+    Column("at", Double, nullable=False),
+    *_required("agent", "step", "method", "url", "reason", "message"),
+    *_optional("suggestion"),
+    Index("refusals_agent", "agent", "seq"),
+    Index("refusals_step", "step", "at"),
+    sqlite_autoincrement=True,
+)
+
+escalations = Table(
+    "escalations",
+    metadata,
+    Column("id", Text, primary_key=True),
+    *_required("agent", "step", "method", "url", "reason", "message"),
+    Column("times", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("dismissed_at", Double),
+    Index("escalations_step", "step", unique=True),
+)
+
+counters = Table(
+    "counters",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", BigInteger, nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
+passes = Table(
+    "passes",
+    metadata,
+    _serial(),
+    *_required("agent", "rule"),
+    Column("expires_at", Double, nullable=False),
+    Index("passes_rule", "agent", "rule", "expires_at"),
+)
+
+approvers = Table(
+    "approvers",
+    metadata,
+    Column("name", Text, primary_key=True),
+    *_required("token"),
+    Column("created_at", Double, nullable=False),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    *_required("token"),
+    Column("expires_at", Double, nullable=False),
+)
+
+notices = Table(
+    "notices",
+    metadata,
+    Column("id", Text, primary_key=True),
+    *_required("payload"),
+    Column("attempts", Integer, nullable=False),
+    Column("due_at", Double, nullable=False),
+    Index("notices_due", "due_at"),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("seq", BigInteger, primary_key=True, autoincrement=False),
+    *_required("entry", "hash"),
+)
+
+settings = Table("settings", metadata, Column("name", Text, primary_key=True), *_required("value"))

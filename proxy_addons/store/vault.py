@@ -1,0 +1,117 @@
+"""Requests and answers at rest: encrypted, in chunks, so that none has to fit in memory."""
+
+import json
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, astuple, dataclass
+from itertools import batched, chain
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from proxy_addons.model.principal import Principal
+from proxy_addons.model.request import Body, Headers, Request, Response
+from proxy_addons.model.target import Target
+from proxy_addons.store.cipher import Cipher
+from proxy_addons.store.database import Database, StoreUnavailable
+from proxy_addons.store.tables import chunks, messages
+
+CHUNKS_AT_ONCE = 16
+"""Other writers get a turn between batches."""
+ABANDONED_AFTER = 3600
+
+type Role = Literal["request", "answer"]
+
+
+class Vault:
+    def __init__(self, database: Database, cipher: Cipher) -> None:
+        self._database, self._cipher = database, cipher
+
+    def put(self, message: Request | Response) -> str:
+        """It belongs to nothing until `attach`, and is erased if that never comes."""
+        name = secrets.token_hex(16)
+        pieces = enumerate(chain([json.dumps(_head(message)).encode()], message.body.chunks()))
+        for turn, batch in enumerate(batched(pieces, CHUNKS_AT_ONCE)):
+            rows = [
+                {"message": name, "number": n, "data": self._cipher.seal(f"{name} {n}", data)}
+                for n, data in batch
+            ]
+            with self._database.writing() as connection:
+                if turn == 0:
+                    connection.execute(messages.insert(), {"id": name, "created_at": time.time()})
+                connection.execute(chunks.insert(), rows)
+        return name
+
+    def attach(self, connection: sa.Connection, name: str, draft: str, role: Role) -> None:
+        attaching = messages.update().where(messages.c.id == name).values(draft=draft, role=role)
+        if not connection.execute(attaching).rowcount:
+            raise StoreUnavailable("Storing the message took too long.")
+
+    def request(self, draft: str) -> Request | None:
+        if not (found := self._open(draft, "request")):
+            return None
+        head, body = found
+        principal = Principal(head["agent"], head.get("run", ""), head.get("owner", ""))
+        return Request(head["method"], Target(*head["target"]), _headers(head), body, principal)
+
+    def answer(self, draft: str) -> Response | None:
+        if not (found := self._open(draft, "answer")):
+            return None
+        head, body = found
+        return Response(head["status"], head["phrase"], _headers(head), body)
+
+    def erase(self, connection: sa.Connection, condition: sa.ColumnElement[bool]) -> None:
+        connection.execute(
+            chunks.delete().where(chunks.c.message.in_(sa.select(messages.c.id).where(condition)))
+        )
+        connection.execute(messages.delete().where(condition))
+
+    def erase_drafts(self, connection: sa.Connection, drafts: Sequence[str]) -> None:
+        self.erase(connection, messages.c.draft.in_(drafts))
+
+    def erase_unattached(self, connection: sa.Connection, name: str | None = None) -> None:
+        which = messages.c.id == name if name else messages.c.created_at < time.time() - ABANDONED_AFTER
+        self.erase(connection, messages.c.draft.is_(None) & which)
+
+    def read_chunk(self, name: str, number: int) -> bytes:
+        with self._database.reading() as connection:
+            sealed = connection.scalar(sa.select(chunks.c.data).filter_by(message=name, number=number))
+        if sealed is None:
+            raise StoreUnavailable("A stored message has been erased, or is incomplete.")
+        return self._cipher.open(f"{name} {number}", sealed)
+
+    def _open(self, draft: str, role: Role) -> tuple[dict[str, Any], Body] | None:
+        with self._database.reading() as connection:
+            name = connection.scalar(sa.select(messages.c.id).filter_by(draft=draft, role=role))
+        if name is None:
+            return None
+        head = json.loads(self.read_chunk(name, 0))
+        return head, _StoredBody(self, name, head["size"])
+
+
+@dataclass(frozen=True)
+class _StoredBody:
+    vault: Vault
+    name: str
+    size: int
+
+    def chunks(self) -> Iterator[bytes]:
+        number = read = 0
+        while read < self.size:
+            number += 1
+            read += len(data := self.vault.read_chunk(self.name, number))
+            yield data
+
+
+def _head(message: Request | Response) -> dict[str, object]:
+    head = {"headers": message.headers.fields, "size": message.body.size}
+    if isinstance(message, Request):
+        return (
+            head | {"method": message.method, "target": astuple(message.target)} | asdict(message.principal)
+        )
+    return head | {"status": message.status, "phrase": message.phrase}
+
+
+def _headers(head: dict[str, Any]) -> Headers:
+    return Headers((name, value) for name, value in head["headers"])
