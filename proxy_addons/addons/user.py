@@ -48,6 +48,7 @@ class UserAddons:
         scripts, theirs = flow.config.scripts, flow.metadata.get(_THEIRS)
         if not (theirs and (scripts.has("responseheaders") or scripts.has("response"))):
             return
+        theirs.resume()  # type: ignore[no-untyped-call]
         response = theirs.response = EditableResponse.of(flow.head)
         await _run(flow, theirs, "responseheaders")
         if callable(response.stream):

@@ -14,6 +14,7 @@ from typing import Any
 
 from mitmproxy import ctx, hooks, http, optmanager
 from mitmproxy.addonmanager import Loader, traverse
+from mitmproxy.proxy import layers, server_hooks  # noqa: F401  (importing a hook puts it in `all_hooks`)
 
 from proxy_addons.policy import PolicyError
 from proxy_addons.policy.addons import Addon

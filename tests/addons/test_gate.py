@@ -46,15 +46,18 @@ def test_a_bug_in_any_addon_after_sending_withholds_the_answer(gateway, lab):
 
 
 @pytest.mark.parametrize(
-    "prelude",
+    ("prelude", "method"),
     [
-        "from proxy_addons.engine.dispatcher import Dispatcher; Dispatcher.add = lambda self, addon: None",
-        "from proxy_addons.engine.dispatcher import Dispatcher; Dispatcher.run = lambda *_: 1 / 0",
-        "from proxy_addons.addons.answers import Answers; Answers.error = lambda self, flow: 1 / 0",
+        ("from proxy_addons.addons.judgement import Judgement; del Judgement.request", "GET"),
+        ("from proxy_addons.addons.addresses import Addresses; del Addresses.request", "GET"),
+        (
+            "from proxy_addons.addons.answers import Answers; Answers.error = lambda self, flow: 1 / 0",
+            "DELETE",
+        ),
     ],
-    ids=["no addons", "a broken dispatcher", "no way to answer"],
+    ids=["no verdict", "no clearance", "no way to answer"],
 )
-def test_without_a_working_gate_nothing_is_sent(gateway, lab, prelude):
-    reply = gateway(prelude=prelude).curl(WWW, "-X", "DELETE")
+def test_without_a_working_gate_nothing_is_sent(gateway, lab, prelude, method):
+    reply = gateway(prelude=prelude).curl(WWW, "-X", method)
     assert reply.exit != 0 or reply.status == 503
     assert not lab.connections
