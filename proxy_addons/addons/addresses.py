@@ -18,12 +18,19 @@ class Addresses:
     async def request(self, flow: Flow) -> None:
         if not flow.verdict.allowed:
             raise Stop(flow.verdict)
-        flow.clearance = Clearance(
-            flow.egress, await self.checked(flow.config, flow.egress.target), not flow.writes
-        )
+        config, target = flow.config, flow.egress.target
+        addresses = await self.checked(config, target)
+        if config.upstream and config.upstream.takes_name(target):
+            addresses = (target.host,)
+        flow.clearance = Clearance(flow.egress, addresses, not flow.writes)
 
     async def checked(self, config: Config, target: Target) -> tuple[str, ...]:
-        addresses = await config.resolver.resolve(target.host)
+        try:
+            addresses = await config.resolver.resolve(target.host)
+        except Stop:
+            if config.upstream and config.upstream.takes_name(target):
+                return ()  # behind such a proxy, often only the proxy can look up public names
+            raise
         if refusal := config.judge.network.check_addresses(target.host, addresses):
             raise Stop(refusal)
         if target.port in self._own_ports and any(map(_is_this_machine, addresses)):

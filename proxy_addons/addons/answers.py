@@ -14,7 +14,7 @@ from proxy_addons.runtime.threads import off_loop_if_large
 
 STORE_PATIENCE = 2
 
-_NOT_KEPT = (Reason.HELD, Reason.STORE, Reason.CLIENT_GONE, Reason.UNKNOWN_AGENT)
+_NOT_KEPT = (Reason.HELD, Reason.STORE, Reason.BUDGET, Reason.CLIENT_GONE, Reason.UNKNOWN_AGENT)
 
 
 class Answers:

@@ -31,6 +31,8 @@ def settled(flow: Flow) -> Verdict:
 def response_for(flow: Flow) -> Response:
     verdict = flow.verdict
     status = _STATUS.get(verdict.outcome) or _FAILURE_STATUS.get(verdict.reason, 502)
+    if verdict.reason is Reason.BUDGET and verdict.outcome is Outcome.REFUSED:
+        status = 429  # it passes, and clients retry this status
     response = refusal_response(
         None if flow.egress.target is NOWHERE else flow.egress, status, verdict.message
     )

@@ -3,10 +3,9 @@
 import asyncio
 import socket
 import struct
-from collections.abc import Callable
 from contextlib import suppress
 
-from mitmproxy import connection, http
+from mitmproxy import http
 from mitmproxy.net.tls import starts_like_tls_record
 from mitmproxy.proxy import events, layer
 from mitmproxy.proxy.context import Context
@@ -20,12 +19,13 @@ from mitmproxy.proxy.layers.http._events import (
     ResponseHeaders,
 )
 
-from proxy_addons.engine.bodies import Spool
+from proxy_addons.engine.accepted import Accepted, Port
+from proxy_addons.engine.budgets import Lease
 from proxy_addons.engine.dispatcher import Dispatcher
 from proxy_addons.engine.flow import Arrival, Flow, Tunnel
 from proxy_addons.engine.http1 import FromClient, Malformed
 from proxy_addons.engine.messages import from_wire, response_head
-from proxy_addons.engine.peer import Peer
+from proxy_addons.engine.spool import Spool
 from proxy_addons.engine.tunnels import TlsTunnel
 from proxy_addons.formats.sizes import request_too_large
 from proxy_addons.model.verdict import Reason, Stop, Verdict, fail, refuse
@@ -44,24 +44,19 @@ class _Unsniffed(layer.Layer):
             yield ReceiveHttp(RequestData(0, event.data))
 
 
-class Client(Peer):
-    def __init__(
-        self, hooks: Dispatcher, context: Context, patience: float, begin: Callable[["Client"], None]
-    ) -> None:
-        super().__init__(hooks, _Unsniffed(context), context.client)
-        self.context, self.patience, self._begin = context, patience, begin
+class Client(Accepted):
+    def __init__(self, hooks: Dispatcher, context: Context, patience: float, port: Port) -> None:
+        super().__init__(hooks, _Unsniffed(context), context.client, port)
+        self.context, self.patience = context, patience
         self.tunnel: Tunnel | None = None
         self.task: asyncio.Task[None] | None = None
         """Set while a request is being served. A hang-up cancels it."""
+        self._http: FromClient
         self._unread = False
 
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        super().connection_made(transport)
-        if not (address := transport.get_extra_info("peername")):
-            return self.close()
-        self.socket.peername = address[0].removeprefix("::ffff:").partition("%")[0], address[1]
-        self.socket.state = connection.ConnectionState.OPEN
-        return self._begin(self)
+    @property
+    def unparsed(self) -> int:
+        return len(self._http.buf) if hasattr(self, "_http") else 0
 
     def close(self) -> None:
         super().close()
@@ -129,11 +124,7 @@ class Client(Peer):
             head.headers["Connection"] = "close"
         self.send(ResponseHeaders(stream, head))
         while flow.received != length and (data := await flow.reader.read()):
-            await self.drain(self.patience)
-            if self.closed:
-                raise ConnectionResetError
-            flow.received += len(data)
-            self.send(ResponseData(stream, data))
+            await self._relay(flow, data)
         flow.delivered = not self.closed
         self.send(ResponseEndOfMessage(stream))
 
@@ -146,6 +137,7 @@ class Client(Peer):
         self.tunnel = Tunnel(flow.arrival.target, flow.arrival.headers.get("proxy-authorization"))
         self.context.server.sni = flow.arrival.target.rpartition(":")[0]
         self.task = None  # a tunnel that stays silent must not hold up a drain
+        self.rest()
         await self.speak_http(sniff=True)
 
     async def write(self, data: bytes) -> None:
@@ -157,6 +149,7 @@ class Client(Peer):
         if not self._unread:
             await self.drain(self.patience)
             return
+        self.rest()
         with suppress(TimeoutError):
             async with asyncio.timeout(LINGER):
                 while isinstance(await self.receive(2), RequestData):
@@ -170,6 +163,17 @@ class Client(Peer):
                 socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0)
             )
         self.close()
+
+    async def _relay(self, flow: Flow, data: bytes) -> None:
+        """A piece that is larger than any read, such as one that an addon read ahead, counts as memory."""
+        with Lease(self.share.memory, len(data) if len(data) > 4 * self.window else 0):
+            for start in range(0, len(data), 2 * self.window):
+                await self.drain(self.patience)
+                if self.closed:
+                    raise ConnectionResetError
+                piece = data[start : start + 2 * self.window]
+                flow.received += len(piece)
+                self.send(ResponseData(self._http.stream_id, piece))
 
     def _frame(self, flow: Flow) -> int | None:
         headers = flow.head.headers

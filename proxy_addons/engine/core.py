@@ -2,19 +2,21 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator
+import ssl
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mitmproxy import options
 from mitmproxy.proxy.context import Context
 
+from proxy_addons.engine.accepted import Accepted, Port
+from proxy_addons.engine.budgets import Shares
 from proxy_addons.engine.client import Client
 from proxy_addons.engine.dispatcher import Dispatcher
 from proxy_addons.engine.exchange import Exchanges
-from proxy_addons.engine.flow import NOWHERE, Flow, Source, no_client
+from proxy_addons.engine.flow import NOWHERE, Arrival, Flow, Source, no_client
 from proxy_addons.engine.pool import Origins, Spares
 from proxy_addons.model.request import Request
 from proxy_addons.model.verdict import Stop
@@ -26,12 +28,12 @@ if TYPE_CHECKING:
 
 
 class Engine:
-    def __init__(self, current: "CurrentConfig", spool_folder: Path) -> None:
+    def __init__(self, current: "CurrentConfig", shares: Shares) -> None:
         # No user's options reach mitmproxy, and none of its own addons is loaded.
         self._options = options.Options()
         self._hooks, self._spares = Dispatcher(), Spares()
         self._current = current
-        self._spool_folder = spool_folder
+        self._shares = shares
         self._servers: list[asyncio.Server] = []
         self._clients: dict[Client, asyncio.Task[None]] = {}
         self._draining = False
@@ -40,10 +42,17 @@ class Engine:
         for addon in addons:
             self._hooks.add(addon)
 
-    async def listen(self, listener: socket.socket, *, transparent: bool = False) -> None:
+    async def listen(
+        self,
+        listener: socket.socket,
+        *,
+        transparent: bool = False,
+        tls: Callable[[], ssl.SSLContext] | None = None,
+    ) -> None:
+        port = Port(self._shares, tls, partial(self._begin, sniff=transparent))
+
         def accept() -> Client:
-            patience = self._current.policy.timeouts.client
-            return Client(self._hooks, self._context(), patience, partial(self._begin, sniff=transparent))
+            return Client(self._hooks, self._context(), self._current.policy.timeouts.client, port)
 
         self._servers.append(
             await asyncio.get_running_loop().create_server(accept, sock=listener, backlog=4096)
@@ -67,7 +76,8 @@ class Engine:
             async with exchanges.answering(flow, None):
                 yield flow
 
-    def _begin(self, client: Client, sniff: bool) -> None:
+    def _begin(self, client: Accepted, sniff: bool) -> None:
+        assert isinstance(client, Client)
         self._clients[client] = asyncio.create_task(self._converse(client, sniff))
 
     async def _converse(self, client: Client, sniff: bool) -> None:
@@ -79,11 +89,7 @@ class Engine:
             ):
                 await client.speak_http(sniff=sniff)
                 while not (self._draining or client.closed) and (arrival := await client.next_arrival()):
-                    unread = Request(arrival.method, NOWHERE)
-                    flow = Flow(client.context.client, self._current.config, Source.CLIENT, unread, arrival)
-                    client.task = self._clients[client]
-                    await exchanges.serve(flow, client)
-                    client.task = None
+                    await self._serve(arrival, client, exchanges)
         except Exception:
             log_bug("engine")
         finally:
@@ -91,9 +97,18 @@ class Engine:
             metrics.CONNECTIONS.dec()
             client.close()
 
+    async def _serve(self, arrival: Arrival, client: Client, exchanges: Exchanges) -> None:
+        unread = Request(arrival.method, NOWHERE)
+        flow = Flow(client.context.client, self._current.config, Source.CLIENT, unread, arrival)
+        client.task = self._clients[client]
+        client.work()
+        await exchanges.serve(flow, client)
+        client.task = None
+        client.rest()
+
     def _context(self) -> Context:
         return Context(no_client(), self._options)
 
     def _exchanges(self, context: Context) -> closing[Exchanges]:
         origins = Origins(self._hooks, context, self._spares)
-        return closing(Exchanges(self._hooks, origins, self._spool_folder))
+        return closing(Exchanges(self._hooks, origins, self._shares))

@@ -9,16 +9,17 @@ except for `answered`, which runs once the answer is final, whether an origin or
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
-from proxy_addons.engine.bodies import Spool
+from proxy_addons.engine.budgets import Shares
 from proxy_addons.engine.client import GONE, Client
 from proxy_addons.engine.dispatcher import Dispatcher
 from proxy_addons.engine.flow import UNDECIDED, Clearance, Flow
 from proxy_addons.engine.origin import HungUp, Origin
 from proxy_addons.engine.pool import Origins
+from proxy_addons.engine.spool import Spool
 from proxy_addons.model.verdict import Reason, Stop, fail
 from proxy_addons.telemetry import metrics
 from proxy_addons.telemetry.log import error_verdict
@@ -27,11 +28,14 @@ from proxy_addons.telemetry.log import error_verdict
 class Exchanges:
     """The requests of one client, or of the sender, one after another."""
 
-    def __init__(self, hooks: Dispatcher, origins: Origins, spool_folder: Path) -> None:
+    def __init__(self, hooks: Dispatcher, origins: Origins, shares: Shares) -> None:
         self._hooks = hooks
         self._origins = origins
         self._origin: Origin | None = None
-        self._spool_folder = spool_folder
+        self._shares = shares
+        self._window = ExitStack()
+        self._held = ExitStack()
+        """What the current request has of its agent's budgets."""
 
     def close(self) -> None:
         self._origins.close()
@@ -40,6 +44,7 @@ class Exchanges:
         if flow.arrival.opens_tunnel:
             await self._or_error(flow, self._hooks.run("http_connect", flow))
             if not flow.response:
+                client.identify(flow.principal.agent)
                 await client.open_tunnel(flow)
                 return
         async with self.answering(flow, client):
@@ -66,8 +71,9 @@ class Exchanges:
                 flow.verdict = GONE
             raise
         finally:
-            await self._release()
-            await self._hooks.run_all("response", flow)
+            with self._held:
+                await self._release()
+                await self._hooks.run_all("response", flow)
 
     async def _or_error(self, flow: Flow, steps: Awaitable[None]) -> None:
         """Any exception takes back the clearance and the answer."""
@@ -84,37 +90,45 @@ class Exchanges:
         while not flow.response:
             await self._hooks.run("request", flow)
             if not flow.response:
-                await self._forward(flow)
+                await self._forward(flow, client)
         await self._hooks.run("answered", flow)
 
     async def _receive(self, flow: Flow, client: Client) -> None:
         if flow.arrival.malformed:
             raise Stop(flow.arrival.malformed)
         await self._hooks.run("requestheaders", flow)
-        if flow.arrival.has_body and not flow.response:
-            body = Spool(self._spool_folder)
-            await client.read_body(flow, body)
+        client.identify(flow.principal.agent)
+        if flow.response:
+            return
+        self._held.enter_context(client.admit(flow.arrival))
+        if flow.arrival.has_body:
+            body = Spool(client.share)
+            self._held.callback(body.close)
+            with client.share.window(client):
+                await client.read_body(flow, body)
             flow.egress = replace(flow.egress, body=body)
 
-    async def _forward(self, flow: Flow) -> None:
+    async def _forward(self, flow: Flow, client: Client | None) -> None:
         clearance, flow.clearance = flow.clearance, None
         if clearance is None or not flow.verdict.allowed:
             raise Stop(UNDECIDED)
         await self._release()
-        policy = flow.config.policy
-        reused = self._origins.reuse(clearance, policy)
+        share = client.share if client else self._shares.of_sends(flow.principal.agent)
+        reused = self._origins.reuse(clearance, flow.config)
+        dial = partial(self._origins.dial, clearance, flow.config, share)
         try:
-            await self._ask(flow, clearance, reused or await self._origins.dial(clearance, policy))
+            await self._ask(flow, clearance, reused or await dial(), client)
         except HungUp:
             # An idle connection can be closed just as it is reused.
             if not (reused and clearance.repeatable):
                 raise
             await self._release()
-            await self._ask(flow, clearance, await self._origins.dial(clearance, policy))
+            await self._ask(flow, clearance, await dial(), client)
         await self._hooks.run("responseheaders", flow)
 
-    async def _ask(self, flow: Flow, clearance: Clearance, origin: Origin) -> None:
+    async def _ask(self, flow: Flow, clearance: Clearance, origin: Origin, client: Client | None) -> None:
         self._origin = origin
+        self._window.enter_context(origin.share.window(origin, client or origin))
         flow.mark_sent()
         metrics.BYTES_OUT.inc(clearance.request.body.size)
         response = await origin.ask(clearance.request)
@@ -129,6 +143,7 @@ class Exchanges:
     async def _release(self) -> None:
         if origin := self._origin:
             self._origin = None
+            self._window.close()
             await self._origins.give_back(origin)
 
     async def _relay_frames(self, flow: Flow, client: Client) -> None:

@@ -22,6 +22,7 @@ MAX_HEAD = 128 * 1024
 MAX_PIPELINED = 1024 * 1024
 
 _REQUEST_LINE = re.compile(rb"([!#$%&'*+.^_`|~0-9A-Za-z-]{1,32}) ([^\x00-\x20\x7f]+) (HTTP/1\.[01])")
+_NEXT_CHUNK = re.compile(rb"\r\n([0-9A-Fa-f]{1,20})(?:;[^\r\n]*)?[ \t]*\r\n")
 _CONTROL = re.compile(rb"[\x00\r]")
 
 
@@ -41,10 +42,24 @@ class _Unreadable(Exception):
     pass
 
 
-class _WithoutTrailers(ChunkedReader):
+class _Chunks(ChunkedReader):
+    """Drops trailers, and takes a run of whole chunks at once: an event for each costs 20 times as much."""
+
     def __call__(self, buffer: Any) -> h11.Data | h11.EndOfMessage | None:
+        if self._bytes_to_discard == b"\r\n" and (run := _whole_chunks(buffer)):
+            return h11.Data(run)
         event = super().__call__(buffer)
         return h11.EndOfMessage() if isinstance(event, h11.EndOfMessage) else event
+
+
+def _whole_chunks(buffer: Any) -> bytes:
+    """From the end of one chunk's data to the end of a later one's."""
+    data, end, pieces = buffer._data, 0, []
+    while (head := _NEXT_CHUNK.match(data, end)) and 0 < (size := int(head[1], 16)) <= len(data) - head.end():
+        end = head.end() + size
+        pieces.append(data[end - size : end])
+    buffer.maybe_extract_at_most(end)
+    return b"".join(pieces)
 
 
 class _Strict(_http1.Http1Connection):
@@ -90,7 +105,7 @@ class _Strict(_http1.Http1Connection):
             raise _Unreadable("a header's name is invalid, or its length is given ambiguously") from None
         if size in (None, -1) and message.headers.get("transfer-encoding", "chunked").lower() != "chunked":
             raise _Unreadable("it has a Transfer-Encoding other than chunked")
-        self.body_reader = _WithoutTrailers() if size is None else _http1.make_body_reader(size)
+        self.body_reader = _Chunks() if size is None else _http1.make_body_reader(size)
         self.state = self.read_body
         return size != 0
 

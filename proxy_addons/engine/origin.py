@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING
 
 from mitmproxy import connection, http
 from mitmproxy.proxy import events, layer
@@ -15,19 +15,21 @@ from mitmproxy.proxy.layers.http._events import (
     ResponseEndOfMessage,
     ResponseHeaders,
 )
-from mitmproxy.proxy.layers.http._upstream_proxy import HttpUpstreamProxy
 from mitmproxy.proxy.tunnel import LayerStack
 
 from proxy_addons.engine.bodies import CHUNK
+from proxy_addons.engine.budgets import Share
 from proxy_addons.engine.dispatcher import Dispatcher
 from proxy_addons.engine.http1 import Connected, FromOrigin, Malformed
 from proxy_addons.engine.messages import request_head, to_wire
 from proxy_addons.engine.peer import Peer
 from proxy_addons.engine.tunnels import TlsTunnel
+from proxy_addons.engine.upstream import ProxyTunnel, Upstream
 from proxy_addons.model.request import Body, Request
-from proxy_addons.model.target import DEFAULT_PORTS
 from proxy_addons.model.verdict import Reason, Stop, Verdict, fail
-from proxy_addons.policy import Policy
+
+if TYPE_CHECKING:
+    from proxy_addons.runtime.config import Config
 
 _BODILESS = ("GET", "HEAD", "OPTIONS", "DELETE")
 
@@ -40,26 +42,39 @@ class Origin(Peer):
     """It is the `Reader` of its current response."""
 
     def __init__(
-        self, hooks: Dispatcher, context: Context, request: Request, address: str, policy: Policy
+        self,
+        hooks: Dispatcher,
+        context: Context,
+        request: Request,
+        address: str,
+        config: "Config",
+        share: Share,
     ) -> None:
         context, target = Context(context.client, context.options), request.target
         self.server = first_hop = context.server
         self.server.address, self.server.sni = (address, target.port), target.host
         stack = LayerStack()
-        if policy.network.upstream_proxy:
-            proxy = urlsplit(policy.network.upstream_proxy)
-            port = proxy.port or DEFAULT_PORTS[proxy.scheme]
-            first_hop = connection.Server(address=(proxy.hostname or "", port), sni=proxy.hostname)
-            if proxy.scheme == "https":
+        self._tunnel: ProxyTunnel | None = None
+        self._relay: Upstream | None = None
+        """The upstream proxy, when it is given the request itself and not asked for a tunnel."""
+        if upstream := config.upstream:
+            first_hop = connection.Server(address=upstream.address, sni=upstream.address[0])
+            if upstream.takes_name(target) and target.scheme == "http":
+                self._relay, self.server = upstream, first_hop
+                context.server = first_hop
+            if upstream.tls:
                 stack /= TlsTunnel(context, first_hop)
-            stack /= HttpUpstreamProxy(context, first_hop, send_connect=True)
+            if not self._relay:
+                self._tunnel = ProxyTunnel(context, first_hop, upstream)
+                stack /= self._tunnel
         if target.scheme == "https":
             stack /= TlsTunnel(context, self.server)
         self._http = FromOrigin(context)
         stack /= self._http
         top: layer.Layer = stack[0]
-        super().__init__(hooks, top, first_hop)
-        self.target, self.address, self.policy = target, address, policy
+        super().__init__(hooks, top, first_hop, share)
+        self.target, self.address, self.policy = target, address, config.policy
+        self.config = config
         self.serves = request.principal, target.origin
         self.last_used = 0.0
         self._first_hop = first_hop.address
@@ -68,6 +83,7 @@ class Origin(Peer):
 
     @property
     def idle(self) -> bool:
+        self.catch_up()
         return self._finished and not (self.closed or self.pending or self._http.request)
 
     async def connect(self) -> Verdict | None:
@@ -85,14 +101,17 @@ class Origin(Peer):
             event = None
         if isinstance(event, Connected) and not event.error:
             return None
+        if self.config.upstream and self._tunnel and self._tunnel.refused_with:
+            return self.config.upstream.refusal(self.target, self._tunnel.refused_with)
         if self.server.error:
             return fail(Reason.TLS, f"TLS with {host} failed: {self.server.error}. Check the URL.")
-        through = " through the upstream proxy" if self.policy.network.upstream_proxy else ""
+        through = " through the upstream proxy" if self.config.upstream else ""
         return fail(Reason.CONNECT, f"The gateway could not connect to {host}{through}. Try again later.")
 
     async def ask(self, request: Request) -> http.Response:
+        self.work()
         self._finished = False
-        head = RequestHeaders(1, _head(request), end_stream=False)
+        head = RequestHeaders(1, _head(request, self._relay), end_stream=False)
         if request.body.size <= CHUNK:
             data = (RequestData(1, chunk) for chunk in request.body.chunks())
             self.send(head, *data, RequestEndOfMessage(1))
@@ -105,6 +124,8 @@ class Origin(Peer):
             raise HungUp(
                 fail(Reason.ORIGIN, f"{self.target.authority} closed the connection with no answer.")
             )
+        if self._relay and event.response.status_code == 407:
+            raise Stop(self._relay.refusal(self.target, 407))
         if event.end_stream:
             await self.read()
             self._finished = event.response.status_code != 101
@@ -159,11 +180,14 @@ class Origin(Peer):
         return event
 
 
-def _head(request: Request) -> http.Request:
+def _head(request: Request, relay: Upstream | None) -> http.Request:
     """The gateway writes Host and the framing itself, so the origin reads what the gate judged."""
     fields = (("Host", request.target.authority), *request.headers.fields)
     if request.body.size or request.method not in _BODILESS:
         fields += (("Content-Length", str(request.body.size)),)
     if "upgrade" in request.headers:
         fields += (("Connection", "Upgrade"),)
-    return request_head(request.method.encode(), request.target.resource.encode(), to_wire(fields))
+    resource = request.target.resource
+    if relay:
+        resource, fields = f"http://{request.target.authority}{resource}", fields + relay.fields
+    return request_head(request.method.encode(), resource.encode(), to_wire(fields))

@@ -9,7 +9,7 @@ from mitmproxy.proxy import commands, events, layer
 from mitmproxy.proxy.layers.http._base import HttpEvent, ReceiveHttp
 from mitmproxy.proxy.layers.http._events import RequestData, ResponseData
 
-from proxy_addons.engine.bodies import CHUNK
+from proxy_addons.engine.budgets import Share
 from proxy_addons.engine.dispatcher import Dispatcher
 from proxy_addons.engine.wire import Wire
 from proxy_addons.telemetry.log import log_bug
@@ -21,8 +21,10 @@ TINY = 1024
 class Peer(Wire):
     """The socket is read only while the inbox has room, so a slow consumer slows the producer."""
 
-    def __init__(self, hooks: Dispatcher, stack: layer.Layer, socket: connection.Connection) -> None:
-        super().__init__()
+    def __init__(
+        self, hooks: Dispatcher, stack: layer.Layer, socket: connection.Connection, share: Share
+    ) -> None:
+        super().__init__(share)
         self.stack = stack
         self.socket = socket
         self._hooks = hooks
@@ -38,6 +40,7 @@ class Peer(Wire):
         self.send(events.DataReceived(self.socket, data))
 
     def eof_received(self) -> None:
+        self.catch_up()
         self.send(events.ConnectionClosed(self.socket))
         self.close()
 
@@ -73,7 +76,7 @@ class Peer(Wire):
                 self._inbox.popleft()
             event.data = b"".join(pieces)
             self._buffered -= len(event.data)
-            self.pace(self._buffered <= CHUNK)
+            self.pace(self._buffered < self.window)
         return event
 
     def wake(self) -> None:
@@ -115,7 +118,7 @@ class Peer(Wire):
             else:
                 self._inbox.append(event)
             self._buffered += len(event.data)
-            self.pace(self._buffered <= CHUNK)
+            self.pace(self._buffered < self.window)
         else:
             self._inbox.append(event)
         self.wake()

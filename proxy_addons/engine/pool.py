@@ -3,14 +3,18 @@
 import asyncio
 import time
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from mitmproxy.proxy.context import Context
 
+from proxy_addons.engine.budgets import Share
 from proxy_addons.engine.dispatcher import Dispatcher
 from proxy_addons.engine.flow import Clearance
 from proxy_addons.engine.origin import Origin
 from proxy_addons.model.verdict import Reason, Stop, Verdict
-from proxy_addons.policy import Policy
+
+if TYPE_CHECKING:
+    from proxy_addons.runtime.config import Config
 
 MAX_IDLE, IDLE_SECONDS = 4, 50
 MAX_SPARE, SPARE_SECONDS = 64, 15
@@ -29,8 +33,8 @@ class Spares:
         if len(self._timers) > MAX_SPARE:
             self._drop(next(iter(self._timers)))
 
-    def take(self, clearance: Clearance, policy: Policy) -> Origin | None:
-        if origin := _fitting(reversed(self._timers), clearance, policy):
+    def take(self, clearance: Clearance, config: "Config") -> Origin | None:
+        if origin := _fitting(reversed(self._timers), clearance, config):
             self._timers.pop(origin).cancel()
         return origin
 
@@ -46,14 +50,14 @@ class Origins:
         self._hooks, self._context, self._spares = hooks, context, spares
         self._idle: list[Origin] = []
 
-    def reuse(self, clearance: Clearance, policy: Policy) -> Origin | None:
+    def reuse(self, clearance: Clearance, config: "Config") -> Origin | None:
         """A write takes no spare: if that had died, nobody could say whether the write arrived."""
-        if origin := _fitting(self._idle, clearance, policy):
+        if origin := _fitting(self._idle, clearance, config):
             self._idle.remove(origin)
             return origin
-        return self._spares.take(clearance, policy) if clearance.repeatable else None
+        return self._spares.take(clearance, config) if clearance.repeatable else None
 
-    async def dial(self, clearance: Clearance, policy: Policy) -> Origin:
+    async def dial(self, clearance: Clearance, config: "Config", share: Share) -> Origin:
         """The first address to connect wins, as in RFC 8305."""
         waiting = list(clearance.addresses)
         attempts: dict[asyncio.Task[Verdict | None], Origin] = {}
@@ -61,7 +65,10 @@ class Origins:
         try:
             while waiting or attempts:
                 if waiting:
-                    origin = Origin(self._hooks, self._context, clearance.request, waiting.pop(0), policy)
+                    if not share.make_room(1):
+                        raise share.connections.refusal()
+                    address = waiting.pop(0)
+                    origin = Origin(self._hooks, self._context, clearance.request, address, config, share)
                     attempts[asyncio.create_task(origin.connect())] = origin
                 patience = HEAD_START if waiting else None
                 done, _ = await asyncio.wait(attempts, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
@@ -82,6 +89,7 @@ class Origins:
         if not origin.idle:
             origin.close()
             return
+        origin.rest(spare=True)
         self._idle.append(origin)
         if len(self._idle) > MAX_IDLE:
             self._idle.pop(0).close()
@@ -91,11 +99,11 @@ class Origins:
             self._spares.keep(self._idle.pop())
 
 
-def _fitting(origins: Iterable[Origin], clearance: Clearance, policy: Policy) -> Origin | None:
+def _fitting(origins: Iterable[Origin], clearance: Clearance, config: "Config") -> Origin | None:
     request, oldest = clearance.request, time.monotonic() - IDLE_SECONDS
     wanted = request.principal, request.target.origin
     for origin in origins:
-        cleared = origin.address in clearance.addresses and origin.policy is policy
+        cleared = origin.address in clearance.addresses and origin.config is config
         if cleared and origin.serves == wanted and origin.idle and origin.last_used > oldest:
             return origin
     return None

@@ -1,4 +1,4 @@
-"""A and AAAA lookups, with a bounded cache that honours TTLs."""
+"""/etc/hosts, and then A and AAAA lookups, with a bounded cache that honours TTLs."""
 
 import asyncio
 import time
@@ -12,6 +12,7 @@ import dns.exception
 import dns.nameserver
 import dns.resolver
 
+from proxy_addons.engine.hosts_file import listed_addresses
 from proxy_addons.model.verdict import Reason, Stop, fail
 from proxy_addons.policy.hosts import as_address
 from proxy_addons.policy.network import split_endpoint
@@ -49,6 +50,8 @@ class Resolver:
             return (host,)
         if host == "localhost" or host.endswith(".localhost"):
             return ("127.0.0.1", "::1")
+        if listed := listed_addresses(host):
+            return listed
         expires, addresses = self._cache.get(host, (0, ()))
         if expires > time.monotonic():
             self._cache.move_to_end(host)

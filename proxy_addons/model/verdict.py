@@ -33,6 +33,7 @@ class Reason(StrEnum):
     # Who asks
     UNKNOWN_AGENT = auto()
     RATE_LIMIT = auto()
+    BUDGET = auto()
     # Where to
     SCHEME = auto()
     CREDENTIALS = auto()

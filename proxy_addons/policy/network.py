@@ -49,6 +49,7 @@ class Network(Section):
     upstream_ca: File | None = None
     upstream_proxy: Annotated[str, AfterValidator(_proxy_url)] | None = Field(default=None, repr=False)
     upstream_proxy_auth_env: str | None = None
+    upstream_proxy_by_name: Annotated[Literal["never", "http", "always"], AnyCase] = "never"
     nameservers: Many[Annotated[str, AfterValidator(_nameserver)]] = ()
 
 
@@ -61,6 +62,15 @@ class Redirects(Section):
 class Limits(Section):
     response_body: Size = 4 << 30
     request_body: Size = 1 << 30
+
+
+class Budgets(Section):
+    """What each agent may hold of each worker at one time."""
+
+    connections: Annotated[int, Field(ge=2)] = 4096
+    memory: Annotated[Size, Field(ge=1 << 20)] = 192 << 20
+    spool: Size = 2 << 30
+    sends: Annotated[int, Field(ge=1)] = 16
 
 
 class Timeouts(Section):

@@ -11,7 +11,7 @@ from proxy_addons.policy.approvals import Approvals
 from proxy_addons.policy.commands import Commands
 from proxy_addons.policy.examples import Example
 from proxy_addons.policy.hosts import as_address
-from proxy_addons.policy.network import Limits, Network, Redirects, Timeouts
+from proxy_addons.policy.network import Budgets, Limits, Network, Redirects, Timeouts
 from proxy_addons.policy.rules import Rule
 from proxy_addons.policy.screens import Screens
 from proxy_addons.policy.services import Service
@@ -25,6 +25,7 @@ class Policy(Section):
     network: Network = Network.model_construct()
     redirects: Redirects = Redirects.model_construct()
     limits: Limits = Limits.model_construct()
+    budgets: Budgets = Budgets.model_construct()
     timeouts: Timeouts = Timeouts.model_construct()
     approvals: Approvals = Approvals.model_construct()
     unmatched_writes: Annotated[Literal["refuse", "hold"], AnyCase] = "refuse"

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from weakref import WeakValueDictionary
 
 from proxy_addons.approvals import Draft, State
-from proxy_addons.engine.bodies import Spool
+from proxy_addons.engine.budgets import Shares
+from proxy_addons.engine.spool import Spool
 from proxy_addons.model.request import Request, Response
 from proxy_addons.model.verdict import Reason, Stop, fail
 from proxy_addons.runtime.store import Store
@@ -25,9 +25,9 @@ STORE_DOWN = fail(Reason.STORE, "The gateway's store is unavailable. Try again l
 
 
 class AsyncStore:
-    def __init__(self, blocking: Store, spool_folder: Path) -> None:
+    def __init__(self, blocking: Store, shares: Shares) -> None:
         self.blocking = blocking
-        self.spool_folder = spool_folder
+        self.shares, self.spool_folder = shares, shares.spool_folder
         self._threads = ThreadPoolExecutor(THREADS, "store")
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._waiting: dict[str, dict[asyncio.Future[State], Collection[State]]] = defaultdict(dict)
@@ -78,9 +78,9 @@ class AsyncStore:
     async def settle(self) -> None:
         await asyncio.gather(*self._owed)
 
-    def local_copy[T: (Request, Response)](self, message: T) -> T:
+    def local_copy[T: (Request, Response)](self, message: T, agent: str = "") -> T:
         """On a thread: copy a stored body, so that the store can't fail halfway through sending it."""
-        spool = Spool(self.spool_folder)
+        spool = Spool(self.shares.of_sends(agent))
         for chunk in message.body.chunks():
             spool.write(chunk)
         return replace(message, body=spool)

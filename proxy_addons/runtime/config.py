@@ -8,6 +8,7 @@ from proxy_addons.decision.judge import Judge
 from proxy_addons.engine.resolver import Resolver
 from proxy_addons.engine.scripts import Scripts
 from proxy_addons.engine.tls import origin_context
+from proxy_addons.engine.upstream import Upstream
 from proxy_addons.notify.webhook import Hook
 from proxy_addons.policy import Policy, PolicyError
 from proxy_addons.screens import Screens
@@ -30,9 +31,10 @@ class Config:
             if agent.password_env or agent.password_file
         }
         self.directory = Directory(policy.agents, passwords)
-        self.upstream_login = network.upstream_proxy_auth_env and _read(
+        login = network.upstream_proxy_auth_env and _read(
             "network.upstream_proxy_auth_env", network.upstream_proxy_auth_env, None
         )
+        self.upstream = Upstream(network, login) if network.upstream_proxy else None
         self.webhook = Hook.from_policy(policy.approvals.webhook) if policy.approvals.webhook else None
         self.judge = Judge(policy, self.secrets)
         self.screens = Screens(policy, self.secrets)

@@ -1,15 +1,57 @@
-"""Keeps long work off the event loop."""
+"""Keeps long work off the event loop, and one agent's work from taking every thread."""
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from weakref import WeakValueDictionary
 
 from proxy_addons.model.request import Request
+from proxy_addons.model.verdict import Reason, Stop, refuse
+from proxy_addons.telemetry import metrics
 
 LIGHT_BODY = 8 * 1024
+HEAVY_BODY = 1 << 20
+LONGEST_WAIT = 60
+
+_BEHIND = refuse(
+    Reason.BUDGET,
+    f"The request is refused: it waited {LONGEST_WAIT} seconds for the gateway to read this agent's other"
+    " bodies. Send fewer large ones at once.",
+)
+
+
+class Lane:
+    """Threads on which each agent has one job at a time, so agents with work waiting take turns."""
+
+    def __init__(self, threads: int, name: str, patience: float | None = LONGEST_WAIT) -> None:
+        self._threads, self._patience = ThreadPoolExecutor(threads, name), patience
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def run[T](self, agent: str, job: Callable[[], T]) -> T:
+        """Raises `Stop` if the agent's earlier jobs take too long."""
+        turn = self._turns.setdefault(agent, asyncio.Lock())
+        try:
+            async with asyncio.timeout(self._patience):
+                await turn.acquire()
+        except TimeoutError:
+            metrics.OVER_BUDGET.labels("parsing").inc()
+            raise Stop(_BEHIND) from None
+        # A thread can't be stopped, so the turn ends with the job even if the client hangs up first.
+        running = asyncio.get_running_loop().run_in_executor(self._threads, job)
+        running.add_done_callback(lambda _: turn.release())
+        return await asyncio.shield(running)
+
+
+_ORDINARY = Lane(4, "read")
+_HEAVY = Lane(2, "read-heavy")  # few, because parsing takes many times a body's size in memory
+RESPONSES = Lane(4, "scan", patience=None)
 
 
 async def off_loop_if_large[T](function: Callable[[Request], T], request: Request) -> T:
     """Call a function that reads the body, off the event loop unless that is sure to be quick."""
-    if request.body.size <= LIGHT_BODY and "content-encoding" not in request.headers:
+    size = HEAVY_BODY if "content-encoding" in request.headers else request.body.size
+    if size <= LIGHT_BODY:
         return function(request)
-    return await asyncio.to_thread(function, request)
+    lane = _HEAVY if size >= HEAVY_BODY else _ORDINARY
+    return await lane.run(request.principal.agent, partial(function, request))

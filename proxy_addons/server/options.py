@@ -8,6 +8,7 @@ from pathlib import Path
 from proxy_addons.engine.authority import Authority, generate
 from proxy_addons.policy.network import join_endpoint
 from proxy_addons.runtime.store import Store
+from proxy_addons.server.port_tls import PortCertificate
 from proxy_addons.store.folder import StateError, StateFolder
 
 type Endpoint = tuple[str, int]
@@ -21,10 +22,15 @@ class ServerOptions:
     admin: Endpoint
     transparent: Endpoint | None
     workers: int
+    tls: tuple[Path, Path] | None = None
+    """The certificate and key of the proxy's and the admin port."""
 
     @property
     def own_ports(self) -> set[int]:
         return {endpoint[1] for endpoint in (self.listen, self.admin, self.transparent) if endpoint}
+
+    def open_tls(self) -> PortCertificate | None:
+        return PortCertificate(*self.tls) if self.tls else None
 
     def open_store(self) -> Store:
         return Store.open(StateFolder(self.state), os.environ.get("HOLDGATE_DATABASE_URL") or None)

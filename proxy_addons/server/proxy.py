@@ -6,9 +6,9 @@ import socket
 from contextlib import suppress
 from typing import NamedTuple
 
-from proxy_addons.addons.upstream import Upstream
-from proxy_addons.engine.bodies import reclaim_spools
+from proxy_addons.engine.budgets import Shares
 from proxy_addons.engine.core import Engine
+from proxy_addons.engine.spool import reclaim_spools
 from proxy_addons.engine.tls import Tls
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.config import CurrentConfig
@@ -30,14 +30,16 @@ class Proxy:
     ) -> None:
         authority = options.open_authority()
         self.ready = False
+        self._tls = options.open_tls()
         self._reloaded = asyncio.Event()
         self._scripts = current.config.scripts
         current.config.screens.results.prepare()  # or the first response would stall every connection
         self._current, self._listeners = current, listeners
-        self._store = AsyncStore(blocking, options.state)
-        self._engine = Engine(current, options.state)
+        shares = Shares(lambda: current.policy.budgets, options.state)
+        self._store = AsyncStore(blocking, shares)
+        self._engine = Engine(current, shares)
         self._addons = chain(self._store, authority.pem, options.own_ports, self._engine.send)
-        self._engine.add(*self._addons, Upstream(current), Tls(authority, lambda: current.config.origin_tls))
+        self._engine.add(*self._addons, Tls(authority, lambda: current.config.origin_tls))
 
     def drafts_changed(self) -> None:
         self._store.poke()
@@ -55,7 +57,7 @@ class Proxy:
             keep_running(self._swap_scripts),
         )
         await self._scripts.announce("running")
-        await self._engine.listen(self._listeners.proxy)
+        await self._engine.listen(self._listeners.proxy, tls=self._tls.current if self._tls else None)
         if self._listeners.transparent:
             await self._engine.listen(self._listeners.transparent, transparent=True)
         gc.freeze()

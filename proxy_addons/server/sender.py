@@ -7,11 +7,11 @@ from functools import partial
 
 from proxy_addons.agent_api.replies import response_for, settled
 from proxy_addons.approvals import Draft, State
-from proxy_addons.engine.bodies import Spool
 from proxy_addons.engine.core import Engine
 from proxy_addons.engine.flow import Flow, Source, no_client
 from proxy_addons.engine.messages import from_wire
 from proxy_addons.engine.readers import Capped
+from proxy_addons.engine.spool import Spool
 from proxy_addons.model.request import Request, Response
 from proxy_addons.model.verdict import Stop
 from proxy_addons.runtime.async_store import AsyncStore
@@ -74,10 +74,11 @@ class Sender:
     def _load(self, draft: Draft) -> Request:
         request = self._store.blocking.vault.request(draft.id)
         assert request, "only a finished draft is erased"
-        return self._store.local_copy(request)
+        return self._store.local_copy(request, request.principal.agent)
 
     async def _read_answer(self, flow: Flow) -> Response:
-        body, reader = Spool(self._store.spool_folder), Capped(flow.reader, LARGEST_ANSWER)
+        body = Spool(self._store.shares.of_sends(flow.principal.agent))
+        reader = Capped(flow.reader, LARGEST_ANSWER)
         try:
             while data := await reader.read():
                 body.write(data)

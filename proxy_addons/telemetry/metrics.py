@@ -27,6 +27,9 @@ BYTES_OUT, BYTES_IN = _BYTES.labels("to_origin"), _BYTES.labels("to_agent")
 CONNECTIONS = Gauge(
     "holdgate_connections", "Open connections from agents.", multiprocess_mode="livesum", registry=REGISTRY
 )
+OVER_BUDGET = Counter(
+    "holdgate_over_budget_total", "Requests and connections past a budget.", ["budget"], registry=REGISTRY
+)
 DNS_LOOKUPS = Counter("holdgate_dns_lookups_total", "Names resolved.", ["result"], registry=REGISTRY)
 DNS_CACHED = DNS_LOOKUPS.labels("cached")
 DNS_SECONDS = Histogram(

@@ -1,0 +1,93 @@
+"""A body that is kept while it is judged and sent."""
+
+import asyncio
+import gc
+import os
+import tempfile
+import weakref
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import IO
+
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+from proxy_addons.engine.budgets import Descriptor, Lease, Share
+from proxy_addons.model.verdict import Reason, Stop, fail
+
+IN_MEMORY = 256 * 1024
+PIECE = 64 * 1024
+RECLAIM_SECONDS = 5
+
+_files: "weakref.WeakSet[IO[bytes]]" = weakref.WeakSet()
+
+
+class Spool:
+    """In memory while it is small, then in a file that has no name, under a key that is stored nowhere.
+
+    Whatever the disk has no room for stays in memory. Both count against the agent's budgets.
+    """
+
+    def __init__(self, share: Share) -> None:
+        self.size = 0
+        self._share = share
+        self._file: IO[bytes] | None = None
+        self._tail = bytearray()
+        self._disk_full = False
+        self._held = ExitStack()
+        self._in_memory = self._held.enter_context(Lease(share.memory))
+        self._on_disk = self._held.enter_context(Lease(share.spool))
+        self.close = weakref.finalize(self, self._held.close)
+        """Gives the file and the budgets back, without waiting for the last reference to go."""
+
+    def write(self, data: bytes) -> None:
+        """Raises `Stop` past a budget."""
+        self.size += len(data)
+        self._tail += data
+        if self.size > self._share.shares.budgets().spool - self._share.spool.used + self._on_disk.amount:
+            raise self._share.spool.refusal()
+        if not self._disk_full and len(self._tail) >= (PIECE if self._file else IN_MEMORY):
+            self._disk_full = not self._flush()
+        if self._disk_full and len(self._tail) > self._share.memory.left:
+            message = "The gateway could not keep the body: its disk is full or failing. Tell the user."
+            raise Stop(fail(Reason.STORE, message))
+        self._in_memory.resize(len(self._tail))
+
+    def chunks(self) -> Iterator[bytes]:
+        if self._file:
+            decrypt, stored = self._cipher.decryptor().update, self.size - len(self._tail)
+            for offset in range(0, stored, PIECE):
+                yield decrypt(os.pread(self._file.fileno(), min(PIECE, stored - offset), offset))
+        for offset in range(0, len(self._tail), IN_MEMORY):
+            yield bytes(self._tail[offset : offset + IN_MEMORY])
+
+    def _flush(self) -> bool:
+        try:
+            if len(self._tail) > self._share.spool.left:
+                return False
+            file = self._file or self._open()
+            if file.write(self._encrypt(self._tail)) != len(self._tail):
+                return False
+        except OSError:
+            return False
+        self._on_disk.resize(self.size, force=True)
+        self._tail = bytearray()
+        return True
+
+    def _open(self) -> IO[bytes]:
+        folder = self._share.shares.spool_folder
+        self._cipher = Cipher(algorithms.AES(os.urandom(32)), modes.CTR(bytes(16)))
+        self._encrypt = self._cipher.encryptor().update
+        self._file = self._held.enter_context(tempfile.TemporaryFile(dir=folder, buffering=0))  # noqa: SIM115
+        self._held.callback(Descriptor(self._share).close)
+        _files.add(self._file)
+        return self._file
+
+
+async def reclaim_spools() -> None:
+    """A traceback can leave a spool in a cycle, and the collector can't see the size of its file."""
+    earlier: weakref.WeakSet[IO[bytes]] = weakref.WeakSet()
+    while True:
+        await asyncio.sleep(RECLAIM_SECONDS)
+        if any(not file.closed for file in earlier):
+            gc.collect()
+        earlier = _files.copy()
