@@ -8,9 +8,9 @@ from proxy_addons.formats.content import Content
 from proxy_addons.formats.redaction import CREDENTIAL_NAME
 from proxy_addons.model.request import Headers, Request, read_basic
 from proxy_addons.model.verdict import Reason, Verdict, refuse
-from proxy_addons.policy.agents import Secret
 from proxy_addons.policy.hosts import HostSet
 from proxy_addons.policy.rules import Rule
+from proxy_addons.policy.secrets import Secret
 
 PREFIX = "holdgate-secret-"
 

@@ -1,11 +1,10 @@
-"""Who may use the gateway, and the secrets that it keeps for them."""
+"""Who may use the gateway."""
 
 import ipaddress
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, StringConstraints, model_validator
 
-from proxy_addons.policy.hosts import Host
 from proxy_addons.policy.values import File, Many, Rate, Section
 
 Word = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
@@ -25,20 +24,4 @@ class Agent(Section):
             raise ValueError("give password_env or password_file, not both.")
         if not (self.password_env or self.password_file or self.addresses):
             raise ValueError("nothing identifies this agent. Give password_env, password_file or addresses.")
-        return self
-
-
-class Secret(Section):
-    name: Word
-    env: str | None = None
-    file: File | None = None
-    hosts: Annotated[Many[Host], Field(min_length=1)]
-    agents: Many[Word] = ()
-    tools: Many[str] = ()
-    headers: Many[Annotated[str, StringConstraints(to_lower=True)]] = ()
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if bool(self.env) == bool(self.file):
-            raise ValueError("say where the value is: give either env or file.")
         return self

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, model_validator
 from pydantic_core import PydanticCustomError
 
 from proxy_addons.policy.addons import Addon
-from proxy_addons.policy.agents import Agent, Secret
+from proxy_addons.policy.agents import Agent
 from proxy_addons.policy.approvals import Approvals
 from proxy_addons.policy.commands import Commands
 from proxy_addons.policy.examples import Example
@@ -14,6 +14,7 @@ from proxy_addons.policy.hosts import as_address
 from proxy_addons.policy.network import Budgets, Limits, Network, Redirects, Timeouts
 from proxy_addons.policy.rules import Rule
 from proxy_addons.policy.screens import Screens
+from proxy_addons.policy.secrets import Secret
 from proxy_addons.policy.services import Service
 from proxy_addons.policy.tools import Tool
 from proxy_addons.policy.values import AnyCase, Many, Section, UniqueNames, suggest
