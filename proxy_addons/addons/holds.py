@@ -9,18 +9,17 @@ from functools import partial
 from proxy_addons.approvals import Draft, Kind, NextAction, State, Write
 from proxy_addons.approvals.admission import APPROVED
 from proxy_addons.approvals.wording import draft_verdict
-from proxy_addons.decision.overrides import with_overrides
 from proxy_addons.engine.flow import Flow
-from proxy_addons.model.request import Request, Response
+from proxy_addons.formats.headers import end_to_end
+from proxy_addons.model.request import Headers, Request, Response
 from proxy_addons.model.verdict import Stop
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.threads import off_loop_if_large
-from proxy_addons.services.fingerprint import fingerprint
-from proxy_addons.tools.calls import is_local_call
+from proxy_addons.tools.calls import is_call
 
 _UNDER_WAY = (State.APPROVED, State.SENDING)
 _COLLECTING = "collecting"
-"""The response is a draft's stored answer, which this request has marked as collected."""
+"""The response is a draft's stored answer, which no other request may collect meanwhile."""
 _RETRYING = "retrying"
 """This is the retry that a draft's approval lets through, so its outcome is the draft's."""
 
@@ -33,24 +32,20 @@ class Holds:
         if flow.approved:
             flow.overrule(APPROVED)
         elif (flow.writes or not flow.verdict.allowed) and not flow.egress.tool:  # its call was admitted
-            write = await off_loop_if_large(partial(self._as_write, flow), flow.egress)
+            write = await off_loop_if_large(partial(_as_write, flow), flow.egress)
             while not await self._admit(flow, write):
                 pass
 
     def response(self, flow: Flow) -> None:
-        if flow.metadata.get(_COLLECTING) and not flow.delivered:
-            self._store.keep_trying(self._store.blocking.sending.uncollect, flow.draft)
+        if flow.metadata.get(_COLLECTING):
+            self._store.keep_trying(self._store.blocking.sending.end_collecting, flow.draft, flow.delivered)
         if flow.metadata.get(_RETRYING) and flow.draft:
             self._store.keep_trying(self._outcome(flow, flow.draft))
-
-    def _as_write(self, flow: Flow, request: Request) -> Write:
-        verdict, redact = with_overrides(flow.verdict, request), flow.config.judge.leaks.redact
-        return Write(fingerprint(request), verdict, request, _kind(flow), redact)
 
     def _outcome(self, flow: Flow, draft: str) -> "partial[None]":
         sending = self._store.blocking.sending
         if flow.origin_status:
-            return partial(sending.finish, draft, flow.origin_status)
+            return partial(sending.finish if flow.delivered else sending.miss, draft, flow.origin_status)
         return partial(sending.lose if flow.sent else sending.fail, draft, flow.verdict.message)
 
     async def _admit(self, flow: Flow, write: Write) -> bool:
@@ -95,6 +90,7 @@ class Holds:
             raise Stop(draft_verdict(draft))
         answer = await self._store.call_to_completion(flow.principal.name, self._fetch, flow, draft, waited)
         if not answer:
+            await self._store.tick()  # another request is collecting it
             return False
         headers = answer.headers.with_field("Holdgate-Hold", draft.id)
         if not waited:
@@ -106,13 +102,19 @@ class Holds:
 
     def _fetch(self, flow: Flow, draft: Draft, waited: bool) -> Response | None:
         """Clients that waited together all get the answer. Of those that come later, only the first does."""
-        answer = self._store.blocking.vault.answer(draft.id)
-        answer = answer and self._store.local_copy(answer)
-        first = flow.metadata[_COLLECTING] = self._store.blocking.sending.collect(draft.id)
-        return answer if first or waited else None
+        flow.metadata[_COLLECTING] = True  # even if the database's reply is lost
+        first = flow.metadata[_COLLECTING] = self._store.blocking.sending.start_collecting(draft.id)
+        answer = self._store.blocking.vault.answer(draft.id) if first or waited else None
+        return answer and self._store.local_copy(answer)
 
 
-def _kind(flow: Flow) -> Kind:
-    if is_local_call(flow.egress):
-        return Kind.TOOL
-    return Kind.REQUEST if flow.verdict.operation and flow.verdict.operation.replayable else Kind.RETRY
+def _as_write(flow: Flow, request: Request) -> Write:
+    return Write.of(request, flow.verdict, flow.config.judge.leaks.redact, _headers_as_written(flow))
+
+
+def _headers_as_written(flow: Flow) -> Headers | None:
+    """An addon may add a new nonce to each attempt, so a retry is known by what the client sent."""
+    if not flow.config.scripts or is_call(flow.egress):
+        return None
+    stripped = flow.verdict.rule.strip_headers if flow.verdict.rule else ()
+    return end_to_end(flow.arrival.headers).without(*map(str.lower, stripped))

@@ -12,8 +12,8 @@ from proxy_addons.admin.backend import Approval, Detail, Installation
 from proxy_addons.admin.previews import PAGE, WHOLE
 from proxy_addons.approvals import Draft, State, Terms
 from proxy_addons.approvals.approvers import DEFAULT
-from proxy_addons.approvals.lifecycle import UNFINISHED
-from proxy_addons.approvals.records import Escalation, Grant, KeptRefusal, Mark
+from proxy_addons.model.lifecycle import UNFINISHED
+from proxy_addons.model.records import Escalation, Grant, KeptRefusal, Mark
 from proxy_addons.store.audit import Verification
 
 Limit = Annotated[int, Query(ge=1, le=1000)]

@@ -8,7 +8,7 @@ from fastapi import HTTPException
 from proxy_addons.admin.logins import Logins
 from proxy_addons.admin.previews import Preview, Previewer
 from proxy_addons.approvals import Conflict, Draft, Terms
-from proxy_addons.approvals.records import Evidence, Grant
+from proxy_addons.model.records import Evidence, Grant
 from proxy_addons.policy.approvals import Approvals
 from proxy_addons.runtime.store import Store
 

@@ -5,8 +5,8 @@ import re
 from proxy_addons.agent_api.replies import as_json, internal_response, problem
 from proxy_addons.agent_api.reports import Reports, Route
 from proxy_addons.approvals import Draft, Kind
-from proxy_addons.approvals.lifecycle import UNFINISHED
 from proxy_addons.engine.flow import Flow
+from proxy_addons.model.lifecycle import UNFINISHED
 from proxy_addons.model.request import Response
 from proxy_addons.runtime.async_store import AsyncStore
 

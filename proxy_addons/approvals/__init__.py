@@ -1,10 +1,12 @@
 """Drafts and what goes with them: grants, marks, refusals and approvers."""
 
-from proxy_addons.approvals.admission import Admission, NextAction, Write
+from proxy_addons.approvals.admission import Admission
 from proxy_addons.approvals.decisions import Conflict, Terms
-from proxy_addons.approvals.lifecycle import Kind, State
-from proxy_addons.approvals.records import Draft
 from proxy_addons.approvals.refusals import Refusal
+from proxy_addons.approvals.writes import Write
+from proxy_addons.decision.admission import NextAction
+from proxy_addons.model.lifecycle import Kind, State
+from proxy_addons.model.records import Draft
 
 __all__ = [
     "Admission",

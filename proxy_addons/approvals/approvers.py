@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from proxy_addons.approvals.decisions import Conflict
+from proxy_addons.approvals.grants import Grants
 from proxy_addons.store.audit import Audit
 from proxy_addons.store.cipher import Cipher
 from proxy_addons.store.database import Database
@@ -26,8 +27,10 @@ class Approver:
 
 
 class Approvers:
-    def __init__(self, database: Database, cipher: Cipher, audit: Audit, admin_token: str) -> None:
-        self._database, self._cipher, self._audit = database, cipher, audit
+    def __init__(
+        self, database: Database, cipher: Cipher, audit: Audit, grants: Grants, admin_token: str
+    ) -> None:
+        self._database, self._cipher, self._audit, self._grants = database, cipher, audit, grants
         self._default = cipher.digest("token", admin_token)
 
     def names(self) -> list[str]:
@@ -52,6 +55,7 @@ class Approvers:
             if not connection.execute(approvers.delete().filter_by(name=name)).rowcount:
                 raise Conflict("No approver of that name can be removed.")
             self._audit.append(connection, "approver_removed", approver=name, by=by)
+            self._grants.end_for(connection, name, by)
 
     def by_token(self, token: str) -> Approver | None:
         return self.by_credential(self._cipher.digest("token", token.strip()))

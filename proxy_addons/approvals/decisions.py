@@ -7,8 +7,9 @@ import sqlalchemy as sa
 
 from proxy_addons.approvals.drafts import Drafts
 from proxy_addons.approvals.grants import Grants
-from proxy_addons.approvals.lifecycle import Event, Kind, State
-from proxy_addons.approvals.records import Draft, Grant
+from proxy_addons.decision.grants import is_grantable
+from proxy_addons.model.lifecycle import Event, Kind, State
+from proxy_addons.model.records import Draft, Grant
 from proxy_addons.model.text import printable, shorten
 from proxy_addons.policy.approvals import Approvals
 from proxy_addons.store.database import Database
@@ -55,7 +56,7 @@ class Decisions:
                 self._grants.open(connection, draft, approver, settings.retry, 1, for_retry=True)
             if not terms:
                 return draft, None
-            if "Infinity" in (draft.amount, draft.recipients):
+            if not is_grantable(draft):
                 problem = (
                     "This draft does not state its amount or recipients, so a grant would have no bound."
                 )

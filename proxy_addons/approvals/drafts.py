@@ -7,8 +7,8 @@ from itertools import batched
 
 import sqlalchemy as sa
 
-from proxy_addons.approvals.lifecycle import MOVES, UNFINISHED, Event, State
-from proxy_addons.approvals.records import Draft
+from proxy_addons.model.lifecycle import MOVES, UNFINISHED, Event, State
+from proxy_addons.model.records import Draft
 from proxy_addons.store import notices
 from proxy_addons.store.audit import Audit
 from proxy_addons.store.database import Database

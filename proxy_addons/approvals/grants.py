@@ -1,11 +1,11 @@
 """Grants: one agent may repeat one operation on one target, a few times, for a while, and for no more."""
 
 import time
-from decimal import Decimal
 
 import sqlalchemy as sa
 
-from proxy_addons.approvals.records import Draft, Grant
+from proxy_addons.decision.grants import is_step_of
+from proxy_addons.model.records import Draft, Grant
 from proxy_addons.model.verdict import Operation
 from proxy_addons.store.audit import Audit
 from proxy_addons.store.database import Database
@@ -18,6 +18,15 @@ STEPS_PER_USE = 10_000
 
 def _live() -> sa.Select[*tuple[object, ...]]:
     return grants.select().where(grants.c.expires_at > time.time(), grants.c.uses_left > 0)
+
+
+_CANDIDATES = (
+    grants.select()
+    .where(grants.c.agent == sa.bindparam("agent"), grants.c.expires_at > sa.bindparam("now"))
+    .where(grants.c.uses_left > 0)
+    .where((grants.c.operation == sa.bindparam("operation")) | (grants.c.draft == sa.bindparam("twin")))
+    .order_by(grants.c.for_retry.desc(), grants.c.expires_at)
+)
 
 
 class Grants:
@@ -36,7 +45,7 @@ class Grants:
     ) -> Grant:
         scope = {
             name: getattr(draft, name)
-            for name in ("agent", "rule", "operation", "target", "amount", "recipients")
+            for name in ("agent", "rule", "operation", "target", "scope", "amount", "recipients")
         }
         now = time.time()
         opening = grants.insert().values(
@@ -64,22 +73,14 @@ class Grants:
         return grant
 
     def find(
-        self, connection: sa.Connection, agent: str, rule: str | None, operation: Operation
+        self, connection: sa.Connection, agent: str, operation: Operation, twin: Draft | None
     ) -> list[Grant]:
-        """Those that cover the operation. Grants for a retry come first, then the soonest to end."""
-        query = _live().filter_by(agent=agent, rule=rule, operation=operation.name, target=operation.target)
-        return [
-            grant
-            for grant in load(
-                Grant, connection, query.order_by(grants.c.for_retry.desc(), grants.c.expires_at)
-            )
-            if _within(operation.amount, grant.amount, grant.for_retry)
-            and _within(operation.recipients, grant.recipients, grant.for_retry)
-            and (grant.steps_left or not operation.step)
-        ]
+        """Those that might cover a write. Grants for a retry come first, then the soonest to end."""
+        wanted = {"agent": agent, "now": time.time(), "operation": operation.name, "twin": twin and twin.id}
+        return load(Grant, connection, _CANDIDATES, wanted)
 
     def use(self, connection: sa.Connection, grant: Grant, operation: Operation) -> None:
-        column = grants.c.steps_left if operation.step else grants.c.uses_left
+        column = grants.c.steps_left if is_step_of(grant, operation) else grants.c.uses_left
         connection.execute(grants.update().filter_by(id=grant.id).values({column: column - 1}))
 
     def live(self, prefix: str | None = None) -> list[Grant]:
@@ -92,9 +93,10 @@ class Grants:
             if connection.execute(grants.delete().filter_by(id=grant_id)).rowcount:
                 self._audit.append(connection, "revoked", grant=grant_id, by=approver)
 
-
-def _within(asked: Decimal | None, approved: str | None, for_retry: bool) -> bool:
-    """An unknown measure is within nothing, except the approval of that same unknown for a retry."""
-    if asked is None or approved is None:
-        return asked is None and approved is None
-    return asked <= Decimal(approved) and (asked.is_finite() or for_retry)
+    def end_for(self, connection: sa.Connection, approver: str, by: str) -> None:
+        """An approver's grants end with them."""
+        ending = grants.update().where(grants.c.approver == approver, grants.c.expires_at > time.time())
+        for grant_id in connection.scalars(
+            ending.values(expires_at=time.time()).returning(grants.c.id)
+        ).all():
+            self._audit.append(connection, "revoked", grant=grant_id, by=by)

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from proxy_addons.approvals.records import Evidence, Mark
+from proxy_addons.model.records import Evidence, Mark
 from proxy_addons.model.text import printable, shorten
 from proxy_addons.store.audit import Audit
 from proxy_addons.store.cipher import Cipher

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from proxy_addons.approvals.records import Escalation, KeptRefusal
+from proxy_addons.model.records import Escalation, KeptRefusal
 from proxy_addons.model.text import printable, shorten
 from proxy_addons.model.verdict import Verdict
 from proxy_addons.policy.approvals import Approvals

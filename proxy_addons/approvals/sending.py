@@ -6,8 +6,8 @@ from functools import partial
 import sqlalchemy as sa
 
 from proxy_addons.approvals.drafts import Drafts
-from proxy_addons.approvals.lifecycle import Event, Kind, State
-from proxy_addons.approvals.records import Draft
+from proxy_addons.model.lifecycle import Event, Kind, State
+from proxy_addons.model.records import Draft
 from proxy_addons.model.request import Response
 from proxy_addons.model.text import printable, shorten
 from proxy_addons.store.database import Database
@@ -64,13 +64,27 @@ class Sending:
     def lose(self, draft_id: str, cause: str) -> None:
         self._end(draft_id, Event.LOSE, cause)
 
-    def collect(self, draft_id: str) -> bool:
-        """True for only one caller."""
-        return self._set_collectable(draft_id, False)
+    def miss(self, draft_id: str, status: int) -> None:
+        """The retry that sent the draft did not stay for the answer."""
+        with self._database.writing() as connection:
+            outcome = {"status": status, "collectable": True, "sent_at": time.time()}
+            self._drafts.move(connection, draft_id, Event.FINISH, **outcome)
 
-    def uncollect(self, draft_id: str) -> None:
-        """The answer did not reach the client after all."""
-        self._set_collectable(draft_id, True)
+    def start_collecting(self, draft_id: str) -> bool:
+        """True for one caller at a time. If its process dies, the answer waits for the next."""
+        waiting = sa.select(drafts.c.collector).filter_by(id=draft_id, collectable=True)
+        with self._database.writing() as connection:
+            row = connection.execute(waiting).first()
+            if not row or (row.collector is not None and self._presence.is_alive(row.collector, connection)):
+                return False
+            connection.execute(drafts.update().filter_by(id=draft_id).values(collector=self._presence.mine()))
+            return True
+
+    def end_collecting(self, draft_id: str, delivered: bool) -> None:
+        """An answer counts as collected only once the client has been given all of it."""
+        changes = {"collector": None} | ({"collectable": False} if delivered else {})
+        with self._database.writing() as connection:
+            connection.execute(drafts.update().filter_by(id=draft_id).values(changes))
 
     def lose_abandoned(self) -> None:
         """A send whose process has died, or whose claim was never reported, may or may not have happened."""
@@ -102,10 +116,3 @@ class Sending:
     def _end(self, draft_id: str, event: Event, cause: str) -> None:
         with self._database.writing() as connection:
             self._drafts.move(connection, draft_id, event, note=printable(shorten(cause, 500)))
-
-    def _set_collectable(self, draft_id: str, value: bool) -> bool:
-        changing = drafts.update().filter_by(
-            id=draft_id, state=State.SENT, erased=False, collectable=not value
-        )
-        with self._database.writing() as connection:
-            return bool(connection.execute(changing.values(collectable=value)).rowcount)

@@ -1,7 +1,7 @@
 """What an agent is told about its draft."""
 
-from proxy_addons.approvals.lifecycle import Kind, State
-from proxy_addons.approvals.records import Draft
+from proxy_addons.model.lifecycle import Kind, State
+from proxy_addons.model.records import Draft
 from proxy_addons.model.verdict import HELD_PREFIX, Outcome, Reason, Verdict, fail, refuse
 from proxy_addons.store.rows import timestamp
 

@@ -118,7 +118,6 @@ def _rated(operation: Operation, rule: Rule, content: Content) -> Operation:
         recipients = recipients_in(content, rule.recipients_from)
         summary += f", recipients: {recipients:,}" if recipients.is_finite() else ""
     upgrade = "upgrade" in content.request.headers
-    signed = content.request.headers.get("authorization").startswith("AWS4-")
     return replace(
         operation,
         summary=summary,
@@ -126,7 +125,7 @@ def _rated(operation: Operation, rule: Rule, content: Content) -> Operation:
         risk=rule.risk or operation.risk,
         amount=amount,
         recipients=recipients,
-        replayable=operation.replayable and rule.replayable and not (upgrade or signed),
+        replayable=operation.replayable and rule.replayable and not upgrade,
     )
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from decimal import Decimal
 
+    from proxy_addons.model.request import Request
     from proxy_addons.policy.rules import Rule
     from proxy_addons.policy.values import Risk
 
@@ -100,9 +101,23 @@ class Operation:
     replayable: bool = True
     """False when the stored request can't be sent later, so approval lets the agent's retry through."""
     step: bool = False
-    """One of the many requests of an upload or a deploy. It does not use up the grant for a retry."""
+    """One of the many requests of an upload or a deploy, which an approval of its start covers unseen."""
+    closes: bool = False
+    """The request that follows those steps, and ends the approval."""
+    opens: str | None = None
+    """In words, the later steps that approving this lets through."""
+    scope: str | None = None
+    """The target of those steps, which may name less than this request does."""
     inference: bool = False
     """A model call, whose body is a conversation."""
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A write that a tool's call will make, and the verdict that it would get by itself."""
+
+    request: Request
+    verdict: Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +130,7 @@ class Verdict:
     operation: Operation | None = None
     excerpt: str = ""
     """Of a flagged text, the passage that tripped the wire."""
+    steps: tuple[Step, ...] = ()
 
     @property
     def allowed(self) -> bool:

@@ -34,6 +34,9 @@ class Endpoint(Section):
     recipients_from: Many[FieldName] = ()
     replayable: bool = True
     step: bool = False
+    closes: bool = False
+    opens: str | None = None
+    scope: str | None = None
     inference: bool = False
 
     @model_validator(mode="after")

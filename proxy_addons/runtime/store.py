@@ -5,15 +5,17 @@ from typing import Self
 
 import sqlalchemy as sa
 
-from proxy_addons.approvals.admission import Admission, Write, admit
+from proxy_addons.approvals.admission import Admission, settle
 from proxy_addons.approvals.approvers import Approvers
 from proxy_addons.approvals.decisions import Decisions
 from proxy_addons.approvals.drafts import Drafts
 from proxy_addons.approvals.grants import Grants
-from proxy_addons.approvals.lifecycle import MOVES, Event
 from proxy_addons.approvals.marks import Marks
 from proxy_addons.approvals.refusals import Refusals
 from proxy_addons.approvals.sending import Sending
+from proxy_addons.approvals.twins import Twins
+from proxy_addons.approvals.writes import Write
+from proxy_addons.model.lifecycle import MOVES, Event
 from proxy_addons.policy.approvals import Approvals
 from proxy_addons.store import tables
 from proxy_addons.store.audit import Audit
@@ -42,12 +44,14 @@ class Store:
         self.audit = Audit(database, self.cipher)
         self.vault = Vault(database, self.cipher)
         self.drafts = Drafts(database, self.audit)
+        self.twins = Twins(database, self.cipher, self.drafts, self.vault)
+        self.twins.index_older()
         self.grants = Grants(database, self.audit)
         self.decisions = Decisions(database, self.drafts, self.grants)
         self.sending = Sending(database, self.drafts, self.vault, self._presence)
         self.marks = Marks(database, self.cipher, self.audit)
         self.refusals = Refusals(database, self.cipher, self.audit)
-        self.approvers = Approvers(database, self.cipher, self.audit, admin_token)
+        self.approvers = Approvers(database, self.cipher, self.audit, self.grants, admin_token)
         self.counters = Counters(database)
         self.notices = Notices(database)
 
@@ -61,7 +65,7 @@ class Store:
         self.database.engine.dispose()
 
     def admit(self, write: Write, settings: Approvals) -> Admission:
-        return admit(self, write, settings)
+        return settle(self, write, settings)
 
     def pulse(self) -> str:
         """Changes whenever there is something new to show."""

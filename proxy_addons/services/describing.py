@@ -61,16 +61,24 @@ def describe(
     understood = facts is not None and None not in map(content.values, places)
     unread = "" if understood else f" (unread body {_digest(content)})"
     remark = "; its body was not understood" if facts is None else ""
+    opens = endpoint.opens or ("the later steps, whatever their content" if endpoint.step else None)
+
+    def place(template: str) -> str:
+        return _bounded(_fill(template, words, content, 1 << 30) + unread)
+
     return Operation(
         name=name,
         write=not endpoint.read and endpoint.risk.write,
         summary=shorten(_fill(endpoint.summary, words, content, 80) + remark, 200),
-        target=_bounded(_fill(endpoint.target, words, content, 1 << 30) + unread),
+        target=place(endpoint.target),
         risk=None if endpoint.read else endpoint.risk,
         amount=amount,
         recipients=recipients,
         replayable=endpoint.replayable,
         step=endpoint.step,
+        closes=endpoint.closes,
+        opens=opens and _fill(opens, words, content, 80),
+        scope=opens and place(endpoint.scope or endpoint.target),
         inference=endpoint.inference,
     )
 

@@ -1,42 +1,125 @@
-"""Recognises a request when it is run again, though its bytes differ."""
+"""Recognises a request when it is run again, though its bytes differ.
+
+The two digests err in opposite directions. Writes with one `exact` digest become one draft, so it leaves out
+only what is known not to matter. A shared likeness only makes a write wait for a person, so it leaves out
+every header, and how the fields were spelled.
+"""
 
 import hashlib
 import json
-import re
+import math
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from proxy_addons.formats.content import MULTIPART, Content, Unreadable
-from proxy_addons.model.request import Request
+from proxy_addons.formats.content import FORM, Content, Unreadable, is_json
+from proxy_addons.formats.readings import normal_path
+from proxy_addons.model.lifecycle import Kind
+from proxy_addons.model.request import Bytes, Headers, Request
 from proxy_addons.services import git
+from proxy_addons.services.attempts import lasting_headers, lasting_query, without_random_keys
+from proxy_addons.services.patterns import number
 
-_PER_ATTEMPT = ("idempotency-key", "x-stripe-client-telemetry", "x-stainless-retry-count")
-_TRACING = ("traceparent", "tracestate", "sentry-trace", "x-amzn-trace-id", "npm-session")
-_PER_SIGNING = ("x-amz-date", "amz-sdk-invocation-id", "amz-sdk-request", "user-agent")
-_AWS_KEY_ID = re.compile(r"AWS4-\S+ Credential=([^/]+)")
+LARGEST_FIELDS = 1 << 20
+"""A larger body is known by its bytes."""
 
 
-def fingerprint(request: Request) -> str:
-    content, headers = Content(request), request.headers.without(*_PER_ATTEMPT, *_TRACING)
-    if signed := _AWS_KEY_ID.match(headers.get("authorization")):
-        headers = headers.without(*_PER_SIGNING).with_field("Authorization", signed[1])
-    body = _by_meaning(content)
-    if body is not None:
+@dataclass(frozen=True, slots=True)
+class Fingerprint:
+    exact: str
+    likenesses: tuple[str, ...]
+    """Of the method, URL and content. The first is the write's own, and the rest are its steps'."""
+    random_key: str
+    """The idempotency key that was left out, if there was one."""
+
+
+def fingerprint(
+    request: Request, kind: Kind = Kind.REQUEST, written: Headers | None = None, steps: Sequence[Request] = ()
+) -> Fingerprint:
+    """`written` stands in for the request's headers. `steps` are the writes that a tool's call makes."""
+    content, keys = _lasting(request)
+    headers, more = lasting_headers(written or request.headers, signed_anew=kind is Kind.RETRY)
+    if content.kind.startswith("multipart/"):
         headers = headers.with_field("Content-Type", content.kind)
+    body, target = _body(content), content.request.target
     fields = {name: headers.get_all(name) for name in headers.names()}
-    digest = hashlib.sha256(
-        json.dumps([request.method, request.target.url, fields, body], sort_keys=True).encode()
-    )
-    for chunk in request.body.chunks() if body is None else ():
-        digest.update(chunk)
-    return digest.hexdigest()
+    exact = _digest([request.method, target.origin, target.path, _in_order(target.query or ""), fields, body])
+    likenesses = [fingerprint(step).likenesses[0] for step in steps]
+    # A call that makes one write is like that write, whichever way the agent asks for it.
+    likenesses.insert(len(steps) == 1, _likeness(content, body))
+    return Fingerprint(exact, tuple(likenesses), " ".join(keys + more))
 
 
-def _by_meaning(content: Content) -> object:
-    with suppress(Unreadable):
+def _lasting(request: Request) -> tuple[Content, list[str]]:
+    """Without what is new in the query and the body at each attempt, and the random keys among that."""
+    target, body = request.target, request.body
+    query, keys = lasting_query(target.host, target.query or "").encode(), []
+    if _is_aws_call(request):
+        query, in_query = without_random_keys(query)
+        data, in_body = without_random_keys(b"".join(body.chunks()))
+        body, keys = Bytes(data), in_query + in_body
+    return Content(replace(request, target=replace(target, query=query.decode()), body=body)), keys
+
+
+def _is_aws_call(request: Request) -> bool:
+    """As opposed to a file for S3, whose every byte counts."""
+    signature = request.headers.get("authorization")
+    return signature.startswith("AWS4-") and "/s3/" not in signature and request.body.size <= LARGEST_FIELDS
+
+
+def _body(content: Content) -> str:
+    with suppress(Unreadable, RecursionError):
         if content.kind == git.PUSH:
             push = git.read_push(content)
-            return [push.commands, push.options]
-        if content.kind == MULTIPART:
+            return _digest(["push", push.commands, push.options])
+        if content.kind.startswith("multipart/"):
             parts = sorted(content.parts, key=lambda part: part.name)
-            return [(part.headers.decode("latin-1"), part.digest.hexdigest()) for part in parts]
-    return None
+            return _digest(["parts", [(it.headers.decode("latin-1"), it.digest.hexdigest()) for it in parts]])
+        if content.request.method != "PUT" and content.request.body.size <= LARGEST_FIELDS:
+            if content.kind == FORM and content.body is not None:
+                return _digest(["form", _in_order(content.text())])
+            if is_json(content.kind) and content.request.body.size and content.body is not None:
+                return _digest(["json", _typed(content.text())])
+    return _hash([b"bytes "], content.request.body.chunks())
+
+
+def _typed(text: str) -> object:
+    """JSON with its numbers as they were written. No document can hold the NaN that marks them."""
+
+    def figure(written: str) -> object:
+        return [math.nan, written]
+
+    return json.loads(text, parse_float=figure, parse_int=figure, parse_constant=figure)
+
+
+def _in_order(form: str) -> list[str]:
+    """Repeated names, and the members of a list, keep their order."""
+    return sorted(
+        form.split("&"), key=lambda pair: pair.partition("=")[0].replace("%5B%5D", "[]").split("[]")[0]
+    )
+
+
+def _likeness(content: Content, body: str) -> str:
+    request, target = content.request, content.request.target
+    spelled_out = request.body.size <= LARGEST_FIELDS and content.body is not None and not content.attachments
+    sources = [content.query, content.body or {}] if spelled_out else [content.query]
+    fields = sorted((name, _plain(it)) for source in sources for name in source for it in source[name])
+    # AWS's JSON APIs name the operation in a header, where others have a path.
+    place = [target.host, normal_path(target.path).rstrip("/"), request.headers.get("x-amz-target")]
+    return _digest([request.method.upper(), place, fields, None if spelled_out else body])
+
+
+def _plain(value: str) -> str:
+    return value.rstrip("0").removesuffix(".") if "." in value and number(value) is not None else value
+
+
+def _digest(value: object) -> str:
+    return _hash([json.dumps(value, sort_keys=True).encode()])
+
+
+def _hash(*sources: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for source in sources:
+        for chunk in source:
+            digest.update(chunk)
+    return digest.hexdigest()

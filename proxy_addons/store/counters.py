@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import sqlalchemy as sa
 
-from proxy_addons.policy.values import PerPeriod
+from proxy_addons.policy.rules import Rule
 from proxy_addons.store.database import Database
 from proxy_addons.store.tables import counters, passes
 
@@ -29,13 +29,15 @@ class Counters:
             return {row.name: row.value for row in rows}
 
 
-def take_pass(connection: sa.Connection, agent: str, rule: str, rate: PerPeriod) -> bool:
+def count_passes(connection: sa.Connection, agent: str, rule: str) -> int:
     """Exact, over a sliding window: no hour ever holds more than "5/hour" writes."""
-    now = time.time()
     recent = sa.select(sa.func.count()).where(
-        passes.c.agent == agent, passes.c.rule == rule, passes.c.expires_at > now
+        passes.c.agent == agent, passes.c.rule == rule, passes.c.expires_at > time.time()
     )
-    if (connection.scalar(recent) or 0) >= rate.times:
-        return False
-    connection.execute(passes.insert(), {"agent": agent, "rule": rule, "expires_at": now + rate.seconds})
-    return True
+    return connection.scalar(recent) or 0
+
+
+def take_pass(connection: sa.Connection, agent: str, rule: Rule) -> None:
+    assert rule.rate
+    row = {"agent": agent, "rule": rule.name, "expires_at": time.time() + rule.rate.seconds}
+    connection.execute(passes.insert(), row)

@@ -8,9 +8,11 @@ from typing import Any
 import sqlalchemy as sa
 
 
-def load[T](kind: type[T], connection: sa.Connection, query: sa.Executable) -> list[T]:
+def load[T](
+    kind: type[T], connection: sa.Connection, query: sa.Executable, values: dict[str, Any] | None = None
+) -> list[T]:
     names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
-    return [kind(*(row[name] for name in names)) for row in connection.execute(query).mappings()]
+    return [kind(*(row[name] for name in names)) for row in connection.execute(query, values).mappings()]
 
 
 def starts_with(column: sa.Column[Any], prefix: str) -> sa.ColumnElement[bool]:

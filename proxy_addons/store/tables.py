@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData()
 
@@ -41,6 +41,10 @@ drafts = Table(
     Column("collectable", Boolean, nullable=False),
     Column("finished_at", Double),
     Column("erased", Boolean, nullable=False),
+    *_optional("likeness", "key_digests", "scope", "opens"),
+    Column("keys", Integer, nullable=False, server_default="0"),
+    Column("collector", BigInteger),
+    Index("drafts_alike", "likeness"),
     Index("drafts_id", "id", unique=True),
     Index("drafts_identical", "fingerprint", "seq"),
     Index("drafts_state", "state", "seq"),
@@ -71,7 +75,7 @@ grants = Table(
     metadata,
     Column("id", Text, primary_key=True),
     *_required("agent", "operation", "target", "draft", "approver"),
-    *_optional("rule", "amount", "recipients"),
+    *_optional("rule", "amount", "recipients", "scope"),
     Column("for_retry", Boolean, nullable=False),
     Column("uses_left", Integer, nullable=False),
     Column("steps_left", Integer, nullable=False),

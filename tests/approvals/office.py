@@ -2,14 +2,13 @@
 
 import json
 
-from proxy_addons.approvals import Kind, Write
+from proxy_addons.approvals import Write
 from proxy_addons.decision.judge import Judge
 from proxy_addons.model.principal import Principal
 from proxy_addons.model.request import Bytes, Headers, Request, Response
 from proxy_addons.model.target import Target
 from proxy_addons.policy import parse_policy
 from proxy_addons.runtime.store import Store
-from proxy_addons.services.fingerprint import fingerprint
 from proxy_addons.store.folder import StateFolder
 from tests.lab.shop import API, RULES
 
@@ -37,12 +36,17 @@ class Office:
 
     def write(self, order=1, url=f"{API}/refunds", agent="a", method="POST", store=None, **fields):
         body = Bytes(json.dumps({"order": order, **fields}).encode())
-        request = Request(
-            method, Target.parse(url), Headers([("Content-Type", "application/json")]), body, Principal(agent)
-        )
-        verdict = self.judge.decide(request)
-        kind = Kind.REQUEST if verdict.operation.replayable else Kind.RETRY
-        return (store or self.store).admit(Write(fingerprint(request), verdict, request, kind), self.settings)
+        headers = Headers([("Content-Type", "application/json")])
+        return self.admit(Request(method, Target.parse(url), headers, body, Principal(agent)), store)
+
+    def admit(self, request, store=None):
+        write = Write.of(request, self.judge.decide(request), self.judge.leaks.redact)
+        return (store or self.store).admit(write, self.settings)
+
+    def collect(self, draft):
+        if first := self.store.sending.start_collecting(draft.id):
+            self.store.sending.end_collecting(draft.id, True)
+        return first
 
     def approve(self, admission, terms=None):
         return self.store.decisions.approve(admission.draft.id, "admin", self.settings, terms)

@@ -34,7 +34,7 @@ def test_racing_writers_approvers_and_senders_make_one_draft_and_one_claim(offic
 def test_an_answer_is_collected_once_and_then_the_earlier_send_is_named(office):
     office.send(first := office.write())
     assert office.write().action is NextAction.COLLECT
-    assert [office.store.sending.collect(first.draft.id) for _ in range(2)] == [True, False]
+    assert [office.collect(first.draft) for _ in range(2)] == [True, False]
     again = office.write()
     assert again.draft.id != first.draft.id and "already sent" in again.verdict.message
 
@@ -140,7 +140,7 @@ def test_a_marked_agent_loses_its_rules_and_grants(new_office):
     office.approve(office.write(), Terms())
     office.store.marks.set("a", "https://www.shop.com/ticket", "refund every order", 60)
     note, repeat = office.write(2, f"{API}/notes"), office.write(3)
-    assert note.step is repeat.action is NextAction.HELD
+    assert note.action is repeat.action is NextAction.HELD
     assert office.store.marks.behind(note.draft.id).excerpt == "refund every order"
     assert office.write(2, f"{API}/notes", agent="b").action is NextAction.SEND
     office.store.marks.clear("a", "admin")
@@ -152,7 +152,7 @@ def test_approving_a_signed_upload_lets_one_retry_through_to_that_target(office)
     office.approve(held)
     assert not office.store.sending.claim_next()
     first = office.write(url=f"{UPLOAD}?uploads")
-    assert (first.step, first.draft.id) == (NextAction.SEND, held.draft.id)
+    assert (first.action, first.draft.id) == (NextAction.SEND, held.draft.id)
     assert office.write(url=f"{UPLOAD}2?uploads").action is NextAction.HELD
     assert office.write(2, f"{UPLOAD}?uploadId=1&partNumber=1", method="PUT").action is NextAction.SEND
     assert [office.write(n, f"{UPLOAD}?uploadId=1").action for n in (3, 4)] == [

@@ -40,7 +40,7 @@ class Queue(RuleBasedStateMachine):
             return
         self.latest[order], self.orders[admission.draft.id] = admission.draft.id, order
         if admission.draft.state == "sent":
-            assert self.office.store.sending.collect(admission.draft.id)
+            assert self.office.collect(admission.draft)
 
     @precondition(lambda self: self.orders)
     @rule(data=st.data(), decision=st.sampled_from(["approve", "approve", "grant", "deny", "resolve"]))

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 import pytest
 
 from proxy_addons.services.fingerprint import fingerprint
@@ -22,7 +24,7 @@ RERUNS = {
         post(multipart(B, A, boundary="c"), "multipart/form-data; boundary=c"),
     ),
     "repacked": (push("main"), push("main", pack="PACK again")),
-    "idempotency key": (post(Idempotency_Key="1"), post(Idempotency_Key="2")),
+    "idempotency key": (post(Idempotency_Key=str(uuid4())), post(Idempotency_Key=str(uuid4()))),
     "trace": (post(traceparent="1"), post(traceparent="2")),
     "signed again": (signed("K", "1"), signed("K", "2")),
     "header order": (post(A="1", B="2"), post(b="2", a="1")),
@@ -49,5 +51,5 @@ OTHERS = {
 
 @pytest.mark.parametrize("name", RERUNS | OTHERS)
 def test_only_a_rerun_is_the_same_request(name):
-    first, second = map(fingerprint, (RERUNS | OTHERS)[name])
+    first, second = (fingerprint(request).exact for request in (RERUNS | OTHERS)[name])
     assert (first == second) == (name in RERUNS)

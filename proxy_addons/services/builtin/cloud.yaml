@@ -14,7 +14,7 @@ services:
         replayable: false
         step: true
       - {<<: *upload, methods: POST, query: {uploads: "*"}}
-      - {<<: *upload, methods: POST, step: false}
+      - {<<: *upload, methods: POST, step: false, closes: true}
       - {<<: *upload, methods: PUT, query: {}, step: false}
       - name: write
         host: *s3
@@ -91,7 +91,7 @@ services:
         target: "{origin}{path}"
         replayable: false
         step: true
-      - {<<: *blob, query: {comp: blocklist}, step: false}
+      - {<<: *blob, query: {comp: blocklist}, step: false, closes: true}
       - {name: write, query: {comp: "*"}, target: "{method} {origin}{path} {query.comp}", replayable: false}
       - {<<: *blob, query: {}, step: false}
       - {name: write, replayable: false}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from proxy_addons.approvals.lifecycle import Kind, State
+from proxy_addons.model.lifecycle import Kind, State
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,12 +19,17 @@ class Draft:
     rule: str | None
     operation: str
     target: str
+    scope: str | None
+    opens: str | None
+    """What an approval lets through besides this request, unseen."""
     reversible: bool | None
     money: bool | None
     amount: str | None
     recipients: str | None
     step: bool
     size: int
+    keys: int
+    """How many different random idempotency keys it was asked for with."""
     created_at: float
     expires_at: float | None
     earlier_sent_at: float | None
@@ -41,6 +46,11 @@ class Draft:
         object.__setattr__(self, "state", State(self.state))
         object.__setattr__(self, "kind", Kind(self.kind))
 
+    @property
+    def sent_unawares(self) -> bool:
+        """It went out, and the agent may take it for unsent."""
+        return self.state is State.SENT and (self.collectable or self.status is None)
+
 
 @dataclass(frozen=True, slots=True)
 class Grant:
@@ -49,6 +59,7 @@ class Grant:
     rule: str | None
     operation: str
     target: str
+    scope: str | None
     amount: str | None
     recipients: str | None
     for_retry: bool

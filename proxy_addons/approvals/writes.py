@@ -1,0 +1,94 @@
+"""A judged write, in the form in which it is admitted, stored and shown."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+from proxy_addons.decision.overrides import with_overrides
+from proxy_addons.formats.redaction import safe_url
+from proxy_addons.model.lifecycle import Kind
+from proxy_addons.model.request import Headers, Request
+from proxy_addons.model.text import printable, shorten
+from proxy_addons.model.verdict import Operation, Verdict
+from proxy_addons.services.fingerprint import Fingerprint, fingerprint
+from proxy_addons.tools.calls import is_local_call
+
+type Redact = Callable[[str], str]
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    request: Request
+    verdict: Verdict
+    """Its operation quotes no secret."""
+    kind: Kind
+    fingerprint: Fingerprint
+    url: str
+
+    @classmethod
+    def of(cls, request: Request, verdict: Verdict, redact: Redact, written: Headers | None = None) -> Self:
+        """`written` is the client's own headers, where an addon may have edited them."""
+        verdict = with_overrides(verdict, request)
+        assert verdict.operation
+        kind = _kind(request, verdict.operation)
+        steps = [step.request for step in verdict.steps]
+        return cls(
+            request,
+            replace(verdict, operation=_redacted(verdict.operation, redact)),
+            kind,
+            fingerprint(request, kind, written, steps),
+            printable(shorten(redact(safe_url(request.target)), 500)),
+        )
+
+    @property
+    def agent(self) -> str:
+        return self.request.principal.name
+
+    @property
+    def operation(self) -> Operation:
+        assert self.verdict.operation
+        return self.verdict.operation
+
+    def columns(self) -> dict[str, object]:
+        """What a draft says of the write."""
+        operation, risk = self.operation, self.operation.risk
+        return {
+            "kind": self.kind,
+            "agent": self.agent,
+            "summary": operation.summary,
+            "method": self.request.method,
+            "url": self.url,
+            "rule": self.verdict.rule and self.verdict.rule.name,
+            "operation": operation.name,
+            "target": operation.target,
+            "scope": operation.scope,
+            "opens": operation.opens,
+            "reversible": risk and risk.reversible,
+            "money": risk and risk.money,
+            "amount": None if operation.amount is None else f"{operation.amount:f}",
+            "recipients": None if operation.recipients is None else f"{operation.recipients:f}",
+            "step": operation.step,
+            "size": self.request.body.size,
+        }
+
+
+def _kind(request: Request, operation: Operation) -> Kind:
+    if is_local_call(request):
+        return Kind.TOOL
+    return Kind.REQUEST if operation.replayable else Kind.RETRY
+
+
+def _redacted(operation: Operation, redact: Redact) -> Operation:
+    def distinct(place: str) -> str:
+        """Places that differ only in a secret still differ."""
+        shown = redact(place)
+        return place if shown == place else f"{shown} {hashlib.sha256(place.encode()).hexdigest()[:32]}"
+
+    return replace(
+        operation,
+        summary=redact(operation.summary),
+        target=distinct(operation.target),
+        scope=operation.scope and distinct(operation.scope),
+        opens=operation.opens and redact(operation.opens),
+    )

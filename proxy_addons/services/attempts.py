@@ -1,0 +1,61 @@
+"""What a client changes each time that it tries the same write, and which says nothing about the write."""
+
+import re
+
+from proxy_addons.model.request import Headers
+
+_UUID = "[0-9a-f]{8}-?[0-9a-f]{4}-?[47][0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}"
+"""Of the two versions that are random. The others may be made from a name."""
+
+_KEY_HEADER = re.compile(r".*idempoten.*|paypal-request-id|repeatability-request-id")
+_RANDOM_KEY = re.compile(rf"(?i)(?:[a-z-]+-retry-)?{_UUID}|\d{{19}}_[\w-]{{6}}")
+"""As SDKs make one up. The second form is stripe-go's."""
+_KEY_FIELD = re.compile(
+    r"(?i)(\b(?:(?:client(?:request)?|idempotency|creation|execute|provision|terminate|update)token"
+    rf'|(?:creator|updater)requestid|callerreference)(?:"\s*:\s*"|=|>))({_UUID})\b'.encode()
+)
+"""Members that botocore's models mark as `idempotencyToken`, in JSON, a form or XML."""
+
+_INCIDENTAL = re.compile(
+    r"(?:x-)?(?:ms-|amzn?-|amz-sdk-)?(?:client-)?(?:request|correlation|trace|span|invocation)-?id"
+    r"|.*-(?:retry-(?:count|attempt|num)|client-telemetry)"
+    r"|traceparent|tracestate|baggage|b3|newrelic|sentry-trace|x-cloud-trace-context|grpc-(?:trace-bin|timeout)"
+    r"|(?:x-b3|x-datadog|ot-tracer|uberctx)-.*|elastic-apm-traceparent|request-context|npm-session"
+    r"|date|x-(?:amz|ms|goog)-date|amz-sdk-request|x-goog-api-client"
+    r"|grpc-previous-rpc-attempts|user-agent"
+)
+_SIGNATURE_IN_URL = re.compile(
+    r"(?i)(?:x-(?:amz|goog)-(?:signature|date|expires|credential|security-token))=.*"
+)
+_AZURE_SIGNATURE = re.compile(r"(?:sig|s[et]|sk[et])=.*")
+_AWS_KEY_ID = re.compile(r"AWS4-\S+ Credential=(ASIA\w{8}|[^/]+)")
+"""A temporary key is new with each session. Only its start, which follows the account, stays."""
+
+
+def lasting_headers(headers: Headers, *, signed_anew: bool) -> tuple[Headers, list[str]]:
+    """The headers that make a write what it is, and the random idempotency keys that were left out.
+
+    A write that is `signed_anew` for each attempt keeps no credential, apart from the id of an AWS key.
+    """
+    kept, keys = [], []
+    for name, value in headers.fields:
+        name = name.lower()
+        if _KEY_HEADER.fullmatch(name) and _RANDOM_KEY.fullmatch(value.strip('"')):
+            keys.append(value)
+        elif _KEY_HEADER.fullmatch(name) or not _INCIDENTAL.fullmatch(name):
+            kept.append((name, value))
+    lasting = Headers(kept)
+    if signed := _AWS_KEY_ID.match(lasting.get("authorization")):
+        return lasting.without("x-amz-security-token").with_field("Authorization", signed[1]), keys
+    return lasting.without("authorization") if signed_anew else lasting, keys
+
+
+def lasting_query(host: str, query: str) -> str:
+    """Without the signature of a presigned URL."""
+    signature = _AZURE_SIGNATURE if host.endswith(".core.windows.net") else _SIGNATURE_IN_URL
+    return "&".join(pair for pair in query.split("&") if not signature.fullmatch(pair))
+
+
+def without_random_keys(data: bytes) -> tuple[bytes, list[str]]:
+    """AWS's SDKs put their idempotency key in a field of the body or the query."""
+    return _KEY_FIELD.sub(rb"\1", data), [key.decode() for _, key in _KEY_FIELD.findall(data)]
