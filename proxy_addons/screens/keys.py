@@ -1,84 +1,91 @@
-"""Secrets: the well-known formats of keys, and the gateway's own."""
+"""Finds secrets in text: keys in the well-known formats, and the gateway's own."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from proxy_addons.formats.scrubbing import spellings
 from proxy_addons.policy.hosts import HostSet
-from proxy_addons.screens.patterns import Match, any_of, literal, over_bytes, utf8
+from proxy_addons.screens.encoded import from_base64
+from proxy_addons.screens.false_keys import is_no_secret
+from proxy_addons.screens.key_formats import FORMATS, Format
+from proxy_addons.screens.patterns import Match, any_of, literal, over_bytes, utf8, which_of
 
 MASK = b"[secret]"
 
+_START = r"(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2})"
+_GROUP = re.compile(r"\((?!\?)")
+
 
 class Key(NamedTuple):
-    name: str
-    homes: HostSet
-    """The hosts that it is a credential for."""
+    format: Format
+    text: bytes
+    """The whole key. One that was found under base64 is decoded."""
+
+    @property
+    def name(self) -> str:
+        return self.format.name
+
+    @property
+    def homes(self) -> HostSet:
+        """The hosts that it is a credential for."""
+        return HostSet(self.format.hosts)
 
 
-def _key(name: str, domains: str = "") -> Key:
-    return Key(name, HostSet(prefix + domain for domain in domains.split() for prefix in ("", "*.")))
+class _Finder:
+    """One pass of RE2 finds the places, and only there are the formats told apart."""
+
+    def __init__(self, flags: str = "") -> None:
+        self._formats = {f"(?{flags}:{shape})": each for each in FORMATS for shape in each.shapes}
+        self.places = over_bytes(_START + any_of(_GROUP.sub("(?:", shape) for shape in self._formats))
+
+    def keys(self, data: bytes) -> Iterator[Key]:
+        for place in self.places.finditer(data):
+            kind, key = self.tell(place[0])
+            if not is_no_secret(kind, key, data, place.span()[0] + key.span()[0]):
+                yield Key(kind, key[0])
+
+    def tell(self, place: bytes) -> tuple[Format, Match]:
+        """The outermost key at a place. Its group is the secret part."""
+        keys = [(self._formats[shape], _alone(shape).search(place)) for shape in self._shapes_in(place)]
+        return min(((kind, key) for kind, key in keys if key), key=lambda found: found[1].span()[0])
+
+    @cached_property
+    def _shapes_in(self) -> Callable[[bytes], list[str]]:
+        return which_of({shape: shape for shape in self._formats})
 
 
-_GITHUB = "github.com githubusercontent.com githubcopilot.com github.ai ghcr.io ghe.com"
-_GOOGLE = "googleapis.com google.com youtube.com firebaseio.com firebaseapp.com gcr.io pkg.dev"
-_AWS = "iam.amazonaws.com sts.amazonaws.com"
-
-# Formats with a prefix of their own only: a guess from randomness would refuse hashes and signed URLs.
-_FORMATS = {
-    r"(?:AKIA|ASIA)[A-Z0-9]{16}\b": _key("an AWS access key", _AWS),
-    r"(?i:(?:aws_?)?secret_?access_?key)[\\\"' ]*[=:][\\\"' ]*[A-Za-z0-9/+]{40}": _key("an AWS secret key"),
-    r"gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{50,}": _key("a GitHub token", _GITHUB),
-    r"gl(?:pat|dt|rt|ptt)-[\w-]{20,}": _key("a GitLab token", "gitlab.com"),
-    r"sk-ant-[a-z]+\d\d-[\w-]{20,}": _key("an Anthropic key", "anthropic.com claude.ai claude.com"),
-    r"sk-(?:proj|svcacct|admin)-[\w-]{20,}|sk-\w{20}T3BlbkFJ\w{20}": _key("an OpenAI key", "openai.com"),
-    r"sk-or-v1-[0-9a-f]{64}": _key("an OpenRouter key", "openrouter.ai"),
-    r"gsk_[A-Za-z0-9]{52}\b": _key("a Groq key", "groq.com"),
-    r"hf_[A-Za-z]{34}\b": _key("a Hugging Face token", "huggingface.co hf.co hf.space huggingface.cloud"),
-    r"[sr]k_live_[A-Za-z0-9]{20,}": _key("a Stripe key", "stripe.com"),
-    r"xox[abeprs]-\d+-[A-Za-z0-9-]{10,}|xapp-\d-[A-Za-z0-9-]{20,}": _key("a Slack token", "slack.com"),
-    r"AIzaSy[\w-]{33}|GOCSPX-[\w-]{28}|ya29\.[\w.-]{50,}": _key("a Google credential", _GOOGLE),
-    r"AccountKey=[A-Za-z0-9+/]{86}==": _key("an Azure storage key"),
-    r"npm_[A-Za-z0-9]{36}\b": _key("an npm token", "npmjs.org npmjs.com yarnpkg.com"),
-    r"pypi-Ag[\w-]{50,}": _key("a PyPI token", "pypi.org"),
-    r"dckr_[op]at_[\w-]{27,}": _key("a Docker Hub token", "docker.io docker.com"),
-    r"SG\.[\w-]{22}\.[\w-]{43}": _key("a SendGrid key", "sendgrid.com sendgrid.net"),
-    r"shp(?:at|ca|pa|ss)_[0-9a-f]{32}": _key("a Shopify token", "myshopify.com shopify.com"),
-    r"do[opr]_v1_[0-9a-f]{64}": _key("a DigitalOcean token", "digitalocean.com"),
-    r"AGE-SECRET-KEY-1[A-Z0-9]{58}": _key("a private key"),
-    r"-----BEGIN[A-Z +]* PRIVATE[ +]KEY(?:[ +]BLOCK)?-----(?:\\+[rn]|\s|[A-Z][\w-]+: [^\n\\]*)*"
-    r"[A-Za-z0-9+/]{20}(?:[A-Za-z0-9+/=\r\n]|\\+[rn/])*": _key("a private key"),
-}
-_KEYS = list(_FORMATS.values())
-
-# A signed request or URL names its access key, which is no secret there.
-_SIGNED = r"(?:AWSAccessKeyId\W{1,8}|AWS )A[KS]IA\w{16}|A[KS]IA\w{16}(?:/|%2F)\d{8}"
-_AWS_SAMPLE = r"A[KS]IA\w{9}EXAMPLE|(?i:(?:aws_?)?secret_?access_?key)\W{1,8}[\w/+]{30}EXAMPLEKEY"
-_START = r"(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2})"
-_ANY_FORMAT = _START + any_of([*(f"({pattern})" for pattern in [f"{_SIGNED}|{_AWS_SAMPLE}", *_FORMATS])])
-_AS_WRITTEN = over_bytes(_ANY_FORMAT)
-_IN_ANY_CASE = over_bytes(f"(?i){_ANY_FORMAT}")
+_alone = cache(over_bytes)
+_AS_WRITTEN, _IN_ANY_CASE = _Finder(), _Finder("i")
 
 
 def keys_in(data: bytes) -> Iterator[Key]:
-    return (_KEYS[match.lastindex - 2] for match in _AS_WRITTEN.finditer(data) if match.lastindex > 1)
+    """As written, and under one layer of base64. Placeholders and public keys are left out."""
+    yield from _AS_WRITTEN.keys(data)
+    for decoded in from_base64(data.replace(b"\\n", b"\n").replace(b"\\/", b"/")):
+        yield from _AS_WRITTEN.keys(decoded)
+
+
+def key_of(value: str) -> Key | None:
+    """The key that a value is, whole, such as an environment variable's."""
+    data = utf8(value.strip())
+    return next((key for key in _AS_WRITTEN.keys(data) if key.text == data), None)
 
 
 def keys_in_host(host: str) -> Iterator[Key]:
-    """A host's name has lost its capitals. An AWS key without them is any word that starts with `asia`."""
-    for match in _IN_ANY_CASE.finditer(host.encode()):
-        if match.lastindex > 1 and not match[match.lastindex].startswith(b"asia"):
-            yield _KEYS[match.lastindex - 2]
+    """A host's name has lost its capitals."""
+    return _IN_ANY_CASE.keys(host.encode())
 
 
 def mask_keys(text: str) -> str:
-    data = utf8(text)
-    return _IN_ANY_CASE.sub(_masked, data).decode() if _IN_ANY_CASE.search(data) else text
+    data, places = utf8(text), _IN_ANY_CASE.places
+    return places.sub(_masked, data).decode() if places.search(data) else text
 
 
-def _masked(match: Match) -> bytes:
-    key = match[match.lastindex]
-    return match[0] if key.startswith(b"asia") else match[0].removesuffix(key) + MASK
+def _masked(place: Match) -> bytes:
+    _, match = _IN_ANY_CASE.tell(place[0])
+    return place[0][: match.span()[0]] + MASK
 
 
 class OwnSecrets:

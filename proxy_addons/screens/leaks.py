@@ -12,6 +12,7 @@ from proxy_addons.policy.hosts import HostSet
 from proxy_addons.screens.keys import OwnSecrets, keys_in, keys_in_host, mask_keys
 from proxy_addons.screens.patterns import overlapping, utf8
 from proxy_addons.screens.personal import Tally
+from proxy_addons.screens.self_hosted import SelfHosted
 
 __all__ = ["LeakScreen", "mask_keys"]
 
@@ -35,6 +36,7 @@ class LeakScreen:
         leaks = policy.screens.leaks
         self._own = OwnSecrets(secrets)
         self._homes = {secret.name: HostSet(secret.hosts) for secret in policy.secrets}
+        self._self_hosted = SelfHosted(policy)
         self._keys_to = HostSet(["*"] if leaks.keys == "off" else leaks.keys_to)
         self._personal_to = HostSet(["*"] if leaks.personal_data == "off" else leaks.personal_data_to)
         self._personal_outcome = _PERSONAL_OUTCOMES.get(leaks.personal_data, Outcome.ALLOWED)
@@ -61,7 +63,7 @@ class LeakScreen:
             return _secret("host name", key.name)
         verdict = CLEAN
         for part in self._parts(request) if keys or tally or self._own.longest else ():
-            if found := self._own_secret(part, host) or (keys and _foreign_key(part, host)):
+            if found := self._own_secret(part, host) or (keys and self._foreign_key(part, request)):
                 return _secret(part.name, found)
             if tally and verdict.allowed and (found := tally.add(part.data)):
                 message = f"The request carries {found} in its {part.name}. Leave it out, or ask the user."
@@ -72,6 +74,15 @@ class LeakScreen:
         for name in self._own.names_in(part.data):
             if not (part.signs_in and host in self._homes.get(name, ())):
                 return f"the gateway's secret '{name}'"
+        return None
+
+    def _foreign_key(self, part: _Part, request: Request) -> str | None:
+        target = request.target
+        for key in keys_in(part.data):
+            if not (
+                part.signs_in and (target.host in key.homes or self._self_hosted.takes(key.format, target))
+            ):
+                return key.name
         return None
 
     def _parts(self, request: Request) -> Iterator[_Part]:
@@ -100,10 +111,6 @@ def _unescaped(data: bytes) -> bytes:
     if b"%" not in data and b"+" not in data:
         return data
     return data + b"\n" + unquote_to_bytes(data.replace(b"+", b" "))
-
-
-def _foreign_key(part: _Part, host: str) -> str | None:
-    return next((key.name for key in keys_in(part.data) if not (part.signs_in and host in key.homes)), None)
 
 
 def _secret(where: str, what: str) -> Verdict:
