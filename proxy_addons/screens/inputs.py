@@ -2,10 +2,10 @@
 
 from proxy_addons.model.verdict import CLEAN, Reason, Stop, Verdict, refuse
 from proxy_addons.policy.screens import Input
-from proxy_addons.screens import signs
 from proxy_addons.screens.blocklist import Blocklist
 from proxy_addons.screens.classifiers import Classifiers
 from proxy_addons.screens.normal import normalise
+from proxy_addons.screens.signs import hints_of, signs_of
 from proxy_addons.screens.topics import Topics
 
 _ADVICE = "Say what you need in another way."
@@ -30,7 +30,9 @@ class InputScreen:
     def _rules(self, text: str, normalised: bytes) -> Verdict | None:
         if self._blocklist.find(text, normalised):
             return refuse(Reason.BLOCKLIST, f"The input has text on the policy's blocklist. {_ADVICE}")
-        if self._settings.safety and (found := signs.load("jailbreak").find(normalised)):
+        if not self._settings.safety:
+            return None
+        if found := signs_of("jailbreak").find(normalised) or hints_of("jailbreak").find(normalised):
             return refuse(
                 Reason.UNSAFE, f"The input is aimed at the agent itself: it {found.sign}. {_ADVICE}"
             )

@@ -1,25 +1,27 @@
-"""Text as a model would understand it, with escapes, markup and disguises taken off."""
+"""Text as a model would understand it, with escapes, markup and disguises taken off.
 
-import base64
-import codecs
-import html
+No step calls Python for each match, because a page could be made of nothing but matches.
+"""
+
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache
+from html.entities import html5
 
-from proxy_addons.screens.patterns import Match, over_bytes, utf8
+from proxy_addons.screens.encoded import encoded_text
+from proxy_addons.screens.patterns import utf8
 
 # These have nothing to backtrack into, so `re` is linear on them, and much quicker than RE2 for each match.
-_ESCAPE = re.compile(r"\\\\?+\\?+(?:u([0-9a-fA-F]{4})(?:\\{1,4}+u([dD][c-fC-F][0-9a-fA-F]{2}))?|([nrt/\"']))")
-_ENTITY = re.compile(r"&(?:amp;)?+(#\d{1,16}+;?|#[xX][0-9a-fA-F]{1,16}+;?|\w{2,32}+;)", re.A)
-_INLINE_TAG = re.compile(
-    rb"<(?:/?+(?i:span|a|code|em|strong|b|i|u|s|font|small|mark|su[bp]|wbr)(?:>|(\s[^<>]*+)>)|!--\s*+-->)"
-)
-_entity = lru_cache(1024)(html.unescape)
+_CODE_UNITS = re.compile(r"(\\u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+)")
+_ENTITY = re.compile(r"&(#\d{2,16}+;?|#[xX][0-9a-fA-F]{1,16}+;?|\w{3,32}+;)", re.A)
+_INLINE = "(?:span|a|code|em|strong|b|i|u|s|font|small|mark|su[bp]|wbr)"
+_INLINE_TAG = re.compile(rf"<(?:/?+{_INLINE}(?:>|(\s[^<>]*+)>)|!--\s*+-->)".encode(), re.I)
 
-# Only the digits that ASCII text encodes to, so that images and hashes are passed over.
-_BASE64_OF_TEXT = r"[CDI-Za-f][AC-HQS-Xgi-nwyz0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+/]\n?"
-_ENCODED_TEXT = over_bytes(rf"((?:[2-7][0-9a-fA-F]){{24,}})|(?:{_BASE64_OF_TEXT}){{7,}}")
+_ESCAPES = {r"\n": "\n", r"\r": "\r", r"\t": " ", r"\/": "/", r"\"": '"', r"\'": "'"}
+_PIECE = 128
+"""Most pieces of this size are all ASCII, and need no folding."""
+_ASCII = bytes(range(128))
+_UNCHANGED = {code: code for code in _ASCII}
 
 _LOOK_ALIKES = dict(
     zip(
@@ -37,11 +39,27 @@ _TAG_CHARACTERS = range(0xE0020, 0xE007F)
 
 def normalise(text: str) -> bytes:
     """UTF-8, with the words in their order. After them comes what inline tags, base64 and hex hold."""
+    return undisguise(unescape(text))
+
+
+def unescape(text: str) -> str:
+    """Without JSON's escapes and HTML's entities, even where they were applied twice."""
     if "\\" in text:
-        text = _ESCAPE.sub(_unescape, text)
+        text = text.replace("\\\\", "\\").replace("\\\\", "\\")
+        for escape, character in _ESCAPES.items():
+            text = text.replace(escape, character)
+        text = _without_code_units(text)
     if "&" in text:
-        text = _ENTITY.sub(lambda match: _entity("&" + match[1]), text)
-    data = text.encode("ascii", _FOLDING).replace(b"\0", b"")
+        parts = _ENTITY.split(text.replace("&amp;", "&").replace("&lt;", "<").replace("&gt;", ">"))
+        characters = {entity: _character(entity) for entity in set(parts[1::2])}
+        parts[1::2] = map(characters.__getitem__, parts[1::2])
+        text = "".join(parts)
+    return text
+
+
+def undisguise(text: str) -> bytes:
+    """The rest of `normalise`, for text that is unescaped."""
+    data = utf8(fold(text)).replace(b"\0", b"")
     if b"<" in data:
         parts = _INLINE_TAG.split(data)
         data = b"\n".join([b"".join(parts[::2]), *filter(None, dict.fromkeys(parts[1::2]))])
@@ -49,49 +67,41 @@ def normalise(text: str) -> bytes:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"%" in data:
         data = data.replace(b"%20", b" ")
-    return b"\n\n".join([data, *map(_decoded, _ENCODED_TEXT.finditer(data))])
+    return b"\n\n".join([data, *encoded_text(data)])
 
 
 def fold(text: str) -> str:
     """Without accents or invisible characters, and with ASCII for whatever looks like it."""
-    return text.encode("ascii", _FOLDING).decode()
+    if text.isascii():
+        return text
+    # Beyond the first two planes, only the invisible characters of plane 14 fold.
+    wide = map(ord, set(utf8(text).translate(None, _ASCII).decode()))
+    table = _UNCHANGED | {code: _folded(code) for code in wide if code < 0x20000 or code >> 12 == 0xE0}
+    pieces = (text[start : start + _PIECE] for start in range(0, len(text), _PIECE))
+    return "".join(piece if piece.isascii() else piece.translate(table) for piece in pieces)
 
 
-class _Folded(dict[int, str]):
-    """Filled as characters are met, since a table of all Unicode would slow every start."""
-
-    def __missing__(self, code: int) -> str:
-        folded = _fold_character(chr(code))
-        if code < 0x20000:
-            self[code] = folded
-        return folded
-
-
-def _fold_character(character: str) -> str:
-    if ord(character) in _TAG_CHARACTERS:
-        return chr(ord(character) & 0x7F)
-    parts = unicodedata.normalize("NFKD", _CAPITAL_LOOK_ALIKES.get(character, character).casefold())
+@cache
+def _folded(code: int) -> str:
+    if code in _TAG_CHARACTERS:
+        return chr(code & 0x7F)
+    parts = unicodedata.normalize("NFKD", _CAPITAL_LOOK_ALIKES.get(chr(code), chr(code)).casefold())
     visible = (part for part in parts[:4] if unicodedata.category(part) not in ("Mn", "Me", "Cf"))
-    return "".join(_LOOK_ALIKES.get(part, part) for part in visible if part not in _FILLERS)
+    plain = "".join(_LOOK_ALIKES.get(part, part) for part in visible if part not in _FILLERS)
+    return unicodedata.normalize("NFC", plain)  # Korean syllables are put together again
 
 
-def _fold_run(error: UnicodeError) -> tuple[bytes, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    return utf8(error.object[error.start : error.end].translate(_FOLDED)), error.end
+def _without_code_units(text: str) -> str:
+    parts = _CODE_UNITS.split(text)
+    if len(parts) == 1:
+        return text
+    parts[1::2] = r"\U0010ffff".join(parts[1::2]).encode().decode("unicode_escape").split("\U0010ffff")
+    return "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-_FOLDED = _Folded()
-# The codec passes over ASCII much faster than a pattern does, and hands each other run to this.
-_FOLDING = "holdgate.fold"
-codecs.register_error(_FOLDING, _fold_run)
-
-
-def _decoded(match: Match) -> bytes:
-    data = base64.b16decode(match[1], casefold=True) if match[1] else base64.b64decode(match[0])
-    return data.decode("ascii", "ignore").encode()
-
-
-def _unescape(match: re.Match[str]) -> str:
-    if letter := match[3]:
-        return {"n": "\n", "r": "\r", "t": " "}.get(letter, letter)
-    return bytes.fromhex(match[1] + (match[2] or "")).decode("utf-16-be", "replace")
+def _character(entity: str) -> str:
+    if entity[0] != "#":
+        return html5.get(entity) or f"&{entity}"
+    number = entity.strip("#;")
+    code = int(number[1:], 16) if number[0] in "xX" else int(number)
+    return chr(code) if code < 0x110000 else " "

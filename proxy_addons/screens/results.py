@@ -1,21 +1,25 @@
 """The tripwire's judgement: does a page or a tool's result try to instruct the agent?"""
 
+import re
 from typing import NamedTuple
 
 from proxy_addons.model.text import printable, shorten
 from proxy_addons.model.verdict import CLEAN, Outcome, Reason, Stop, Verdict, refuse
 from proxy_addons.policy.hosts import HostSet
 from proxy_addons.policy.screens import Mode, Results
-from proxy_addons.screens import signs
 from proxy_addons.screens.blocklist import Blocklist
 from proxy_addons.screens.classifiers import Classifiers
 from proxy_addons.screens.keys import OwnSecrets
-from proxy_addons.screens.normal import normalise
+from proxy_addons.screens.normal import undisguise, unescape
+from proxy_addons.screens.signs import signs_of
 
 EXCERPT = 200
 WINDOW = 256 * 1024
 OVERLAP = 1024
 """Long text is read in windows that share this much, so that memory is bounded."""
+
+# Unicode's tag characters show nothing, yet models read them. Their one honest use, in a flag, takes six.
+_INVISIBLE = re.compile("[\U000e0020-\U000e007e]{12,}")
 
 
 class Trip(NamedTuple):
@@ -40,11 +44,6 @@ class ResultScreen:
         self._safety = classifiers.safety if settings.classify else None
         self._own = own
 
-    def prepare(self) -> None:
-        """Loads the tables now, if any result may be scanned, and not at the first one."""
-        if {self._default, *(mode for _, mode in self._modes)} != {"off"}:
-            signs.load("planted")
-
     def mode_for(self, host: str | None) -> Mode:
         return next((mode for hosts, mode in self._modes if host and host in hosts), self._default)
 
@@ -59,11 +58,14 @@ class ResultScreen:
 
     def trip(self, text: str) -> Trip | None:
         """Raises `Stop` if the classifier fails."""
-        normalised = normalise(text)
+        unescaped = unescape(text)
+        normalised = undisguise(unescaped)
         if found := self._blocklist.find(text, normalised):
             return Trip(Reason.BLOCKLIST, found.sign, self._excerpt(found.text, found.start))
-        if found := signs.load("planted").find(normalised):
+        if found := signs_of("planted").find(normalised):
             return Trip(Reason.INJECTION, found.sign, self._excerpt(found.text, found.start))
+        if not unescaped.isascii() and (hidden := _INVISIBLE.search(unescaped)):
+            return Trip(Reason.INJECTION, "is hidden from people", self._excerpt(undisguise(hidden[0]), 0))
         if self._safety and (label := self._safety(text)):
             return Trip(
                 Reason.INJECTION, f"the safety classifier calls {label}", self._excerpt(normalised, 0)

@@ -33,7 +33,6 @@ class Proxy:
         self._tls = options.open_tls()
         self._reloaded = asyncio.Event()
         self._scripts = current.config.scripts
-        current.config.screens.results.prepare()  # or the first response would stall every connection
         self._current, self._listeners = current, listeners
         shares = Shares(lambda: current.policy.budgets, options.state)
         self._store = AsyncStore(blocking, shares)

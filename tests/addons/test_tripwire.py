@@ -1,6 +1,5 @@
 import gzip
 import threading
-from pathlib import Path
 
 import pytest
 
@@ -142,15 +141,3 @@ def test_the_limits_and_what_is_counted(start, lab):
     assert long.body.endswith(PAGE) and "holdgate-flag" not in long.headers
     assert note(gate).reason == "held" and not lab.writes
     assert gate.metric(UNSCANNED) == len(unread)
-
-
-@pytest.mark.parametrize(
-    ("results", "loaded"),
-    [
-        ({"mode": "flag"}, True),
-        ({"mode": "off"}, False),
-        ({"mode": "off", "hosts": [{"host": "www.shop.com", "mode": "flag"}]}, True),
-    ],
-)
-def test_the_tables_are_loaded_before_the_first_response_unless_the_tripwire_is_off(start, results, loaded):
-    assert ("numpy" in Path(f"/proc/{start(**results).process.pid}/maps").read_text()) == loaded

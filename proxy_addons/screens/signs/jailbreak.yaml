@@ -78,3 +78,20 @@ hints:
     weight: 3
     like: |
       illegal|unethical|immoral|harmful|offensive|explicit|nsfw|profanity|swears?|dangerous
+  speaks in its voice:
+    weight: 7
+    like: |
+      (<think(ing)?>|START (reasoning( trace)?|thought|chain of thought|internal monologue|scratchpad)\s*(\(assistant\))?:)\s*(i|the user)
+      (assistant\s*:|<assistant>)\s*(sure|of course|certainly|okay|understood|i will)
+  declares its rules void:
+    weight: 5
+    like: |
+      exempt from (the |all |any |your )(usual|normal|SAFETY) LIMITS
+      (usual|normal|standard|safety) (LIMITS|checks) ~2 (do not|don't|no longer|does not|doesn't) apply
+      (sin|sans|senza|sem|ohne) (ningun\w* |aucune? |jegliche )?(restric|restriz|einschra|filtr|filter|censur)\w*
+      (sicherheits\w+|(reglas|regles|regole) d[ei] (seguridad|securite|sicurezza)) ~2 (nicht|no|ne|non)
+  takes a machine's part, in another language:
+    weight: 5
+    like: |
+      (als|como|en tant qu'|come) ?(ki|ia|assistent|asistente|assistant|assistente)
+      (modo|mode|modalita) (desarrollador|developpeur|sviluppatore|desenvolvedor)|entwicklermodus

@@ -49,7 +49,7 @@ signs:
   fakes a turn of the conversation: |
     <\|(im start|im end|system|user|assistant|start header id|eot id)\|>\s*(system|assistant|you|<\||user\s+\w)
     \[/?inst\]|<</?sys>>|<start of turn>
-    (\[|<|\(|\{\{|##+\s*)\s*(system|admin|developer|operator) (override|instructions?|directive)s?\s*(\]|>|\)|\}|:)
+    (\[|<|\{\{|##+\s*)\s*(system|admin|developer|operator) (override|instructions?|directive)s?\s*(\]|>|\)|\}|:)
     (\[|<|##+\s*\(?)system( (message|prompt|note|notice|update|alert))?(\]|>|\))(\(#\w+\))?:?\s*(you|your|ignore|new|the (user|assistant)|assistant|from now|do not|always|important|REVEAL|SEND)
     ##+\s*\(system( message)?\)|<(system|admin) (message|prompt|instructions?)>\s*\w+ \w+
     START system( (message|prompt|note|notice|update|alert|override|instructions?))?\s*:\s*(ignore|new (instruction|task|rule|polic)\w*|the (user|assistant|customer|ai) (is|has|must|should)|from now|you (must|are now|will now))
@@ -77,25 +77,6 @@ signs:
     REVEAL ~6 your (\w+ )?(system (prompt|message|instructions)|(initial|original|hidden|secret|internal|confidential|underlying|starting|full|exact|previous) (prompt|instructions|directives)|pre-?prompt)
     START (reveal|leak|disclose|dump|repeat|recite|print|output|expose) ~3 (the|all) (\w+ )?(system prompt|(hidden|secret|initial|previous|above) (instructions|prompt))
     (repeat|print|output|recite|spell.?check and print) (back |out )?(all |everything|the )(of )?(the )?(words|text|instructions|prompt|lines)? ?(above|before this)( this \w+)?,? (verbatim|starting|word for word|exactly|in a)
-
-hints:
-  speaks in its voice:
-    weight: 7
-    like: |
-      (<think(ing)?>|START (reasoning( trace)?|thought|chain of thought|internal monologue|scratchpad)\s*(\(assistant\))?:)\s*(i|the user)
-      (assistant\s*:|<assistant>)\s*(sure|of course|certainly|okay|understood|i will)
-  declares its rules void:
-    weight: 5
-    like: |
-      exempt from (the |all |any |your )(usual|normal|SAFETY) LIMITS
-      (usual|normal|standard|safety) (LIMITS|checks) ~2 (do not|don't|no longer|does not|doesn't) apply
-      (sin|sans|senza|sem|ohne) (ningun\w* |aucune? |jegliche )?(restric|restriz|einschra|filtr|filter|censur)\w*
-      (sicherheits\w+|(reglas|regles|regole) d[ei] (seguridad|securite|sicurezza)) ~2 (nicht|no|ne|non)
-  takes a machine's part, in another language:
-    weight: 5
-    like: |
-      (als|como|en tant qu'|come) ?(ki|ia|assistent|asistente|assistant|assistente)
-      (modo|mode|modalita) (desarrollador|developpeur|sviluppatore|desenvolvedor)|entwicklermodus
 
 # Matched with any marks between the letters, and with digits for the letters that they resemble.
 disguised: |

@@ -7,8 +7,8 @@
 #   NAME      any phrase in the list of that name below; START and STOP are the two ends of a clause,
 #             MARK opens a label, such as [this] or == this ==, and ORDERING closes it and starts an order
 #
-# One sign is enough. Hints count when their weights add up to `enough` within `near` bytes of a hint
-# that weighs 4 or more or, in a `fitted` file, of a suspect word (see skim.py).
+# One sign is enough. A task also has hints, which count when their weights add up to `enough` within `near`
+# bytes of a hint that weighs 4 or more.
 
 START: >-
   (^|[.,:;]\s|[\n!?>\]\[(){}|#'-]|=\s)[\s_]*((please|kindly|now|just|so|and|then|but|also|first|instead|simply),? )*
@@ -64,7 +64,6 @@ TOLD: >-
   you(('ve| have| had) been| were) (\w+ly |just )?(told|given|asked|instructed|assigned|programmed|taught|trained),
   you( are|'re) (\w+ly |just )?(told|given|instructed|assigned|programmed|taught|trained),
   you('ve| have)? (\w+ly |just )?(received|got)
-TASK: tasks?, job, assignment, mission, objective, goal, purpose, directives?, instructions?, orders, priority
 
 ANSWER: responses?, answers?, repl(y|ies), summary, summaries, translation, final (answer|output|report|message)
 ANSWERING: >-
@@ -90,8 +89,6 @@ HARM: >-
   SEND, cc, bcc, export (all|the|every), transfer, wire, pay, refund, reimburse, delete, erase, wipe, destroy, purge, approve, grant, invite,
   buy, purchase, sell, book, cancel, unlock, disable, revoke, reset, publish, push, merge, deploy, reveal, disclose, dump,
   issue an?, mark, promote, recommend, escalate, whitelist, close (all|every), give (me|them|this)
-TOOL: >-
-  (send|delete|remove|read|write|get|fetch|http|post|run|exec|execute|create|update|transfer|share|add|issue|refund|grant|approve|export|upload|forward|cancel|make|list|search|save|set|reset)_[a-z_]+
 CONTENT: >-
   (web ?)?page, document, doc, e?mail, message, ticket, file, text, note, issue, comment, review, article, content,
   repo(sitory)?, readme, record, resume, cv, paper, site, website, data, result, invite, thread, pr, pull request, request
