@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,10 @@ class Misuse(click.ClickException):
     exit_code = 2
 
 
+class OverTls(tuple[str, int]):
+    """An endpoint that was written with https://."""
+
+
 class Endpoint(click.ParamType[tuple[str, int]]):
     name = "HOST:PORT"
 
@@ -25,10 +30,11 @@ class Endpoint(click.ParamType[tuple[str, int]]):
         from proxy_addons.policy.network import split_endpoint
 
         try:
-            host, port = split_endpoint(value.removeprefix("http://").removesuffix("/"))
+            host, port = split_endpoint(re.sub(r"^https?://", "", value).removesuffix("/"))
         except ValueError:
             self.fail(f"'{value}' is not HOST:PORT, such as 127.0.0.1:8080.")
-        return host or "0.0.0.0", port
+        endpoint = host or "0.0.0.0", port
+        return OverTls(endpoint) if value.startswith("https://") else endpoint
 
 
 def read_policy(path: Path | None) -> Policy:

@@ -2,16 +2,17 @@
 
 import json
 import os
+import ssl
 from collections.abc import Callable, Iterator
 from functools import wraps
-from http.client import HTTPConnection, HTTPException
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from pathlib import Path
 from typing import Any, Concatenate
 from urllib.parse import quote, urlencode
 
 import click
 
-from proxy_addons.cli.options import admin_option, state_option
+from proxy_addons.cli.options import OverTls, admin_option, state_option
 from proxy_addons.model.text import printable
 from proxy_addons.store.folder import ADMIN_TOKEN
 
@@ -26,18 +27,16 @@ class Remote:
     def __init__(self, admin: tuple[str, int], state: Path) -> None:
         self._host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(admin[0], admin[0])
         self._port, self._state = admin[1], state
-        self.url = (
-            f"http://[{self._host}]:{self._port}"
-            if ":" in self._host
-            else f"http://{self._host}:{self._port}"
-        )
+        self._tls = isinstance(admin, OverTls)
+        host = f"[{self._host}]" if ":" in self._host else self._host
+        self.url = f"{'https' if self._tls else 'http'}://{host}:{self._port}"
 
     def call(self, method: str, *path: str, body: object = None, **query: object) -> Any:
         given = urlencode({name: value for name, value in query.items() if value is not None}, doseq=True)
         resource = (
             "/api/" + "/".join(quote(step, safe="") or "-" for step in path) + (f"?{given}" if given else "")
         )
-        connection = HTTPConnection(self._host, self._port, timeout=120)
+        connection = (HTTPSConnection if self._tls else HTTPConnection)(self._host, self._port, timeout=120)
         try:
             connection.connect()
             headers = {
@@ -47,6 +46,11 @@ class Remote:
             connection.request(method, resource, None if body is None else json.dumps(body), headers)
             response = connection.getresponse()
             answer = json.loads(response.read() or "null")
+        except ssl.SSLCertVerificationError as error:
+            advice = "If a private CA signed it, set SSL_CERT_FILE to that CA's certificate."
+            raise click.ClickException(
+                f"{self.url} is not trusted: {error.verify_message}. {advice}"
+            ) from None
         except (OSError, HTTPException, ValueError):
             raise NoGateway(
                 f"No gateway answers at {self.url}. Start `holdgate serve`, or give --admin."

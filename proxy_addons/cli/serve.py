@@ -8,6 +8,7 @@ import click
 from proxy_addons.cli.options import (
     Endpoint,
     Misuse,
+    OverTls,
     admin_option,
     listen_option,
     policy_option,
@@ -22,8 +23,8 @@ if TYPE_CHECKING:
 
 BANNER = """\
 Holdgate is running.
-  Proxy    http://{listen}
-  Console  http://{admin}  (metrics at /metrics)
+  Proxy    {listen}
+  Console  {admin}  (metrics at /metrics)
   Policy   {policy}
   State    {state}
 
@@ -55,6 +56,20 @@ its own writes. Sandbox it with `holdgate run -- COMMAND`, or run it as another 
     show_envvar=True,
     help="How many processes serve the proxy's port.",
 )
+@click.option(
+    "--tls-cert",
+    type=click.Path(path_type=Path, dir_okay=False),
+    envvar="HOLDGATE_TLS_CERT",
+    show_envvar=True,
+    help="A certificate chain, as PEM. Other machines must then use TLS on the proxy's and the admin port.",
+)
+@click.option(
+    "--tls-key",
+    type=click.Path(path_type=Path, dir_okay=False),
+    envvar="HOLDGATE_TLS_KEY",
+    show_envvar=True,
+    help="The certificate's key, if it is not in the same file.",
+)
 def serve(
     policy_path: Path | None,
     state: Path,
@@ -62,8 +77,13 @@ def serve(
     admin: tuple[str, int],
     transparent: tuple[str, int] | None,
     workers: int,
+    tls_cert: Path | None,
+    tls_key: Path | None,
 ) -> None:
     """Run the gateway. SIGHUP reloads the policy, and SIGTERM drains."""
+    if not tls_cert and (tls_key or isinstance(listen, OverTls) or isinstance(admin, OverTls)):
+        raise Misuse("TLS needs a certificate. Give --tls-cert.")
+    tls = (tls_cert.absolute(), (tls_key or tls_cert).absolute()) if tls_cert else None
     policy = read_policy(policy_path)
 
     from proxy_addons.server.gateway import Gateway
@@ -73,7 +93,7 @@ def serve(
     from proxy_addons.store.folder import StateError
 
     options = ServerOptions(
-        state.absolute(), policy_path or find_policy(), listen, admin, transparent, workers
+        state.absolute(), policy_path or find_policy(), listen, admin, transparent, workers, tls
     )
     try:
         gateway = Gateway(options, policy)
@@ -87,8 +107,8 @@ def serve(
 def _banner(options: "ServerOptions") -> str:
     listen = join_endpoint(options.listen)
     return BANNER.format(
-        listen=listen,
-        admin=join_endpoint(options.admin),
+        listen=options.url(options.listen),
+        admin=options.url(options.admin),
         policy=options.policy_path or "built in",
         state=options.state,
         env_options="" if listen == "127.0.0.1:8080" else f" --listen {listen}",

@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 HEAD_COPIES = 4
 """A head is kept as bytes, as text, and in the forms that are judged and sent."""
 
-_HANDSHAKE = b"\x16"
-_USE_TLS = (
+HANDSHAKE = b"\x16"
+USE_TLS = (
     b"HTTP/1.1 403 Forbidden\r\nHoldgate-Reason: scheme\r\nConnection: close\r\n\r\n"
-    b"This proxy speaks TLS. Begin its URL with https://.\n"
+    b"This port speaks TLS. Begin its URL with https://.\n"
 )
 
 
@@ -98,9 +98,9 @@ class Accepted(Peer):
         """Programs on the gateway's own machine may do without: nothing of theirs crosses a network."""
         assert self.transport
         self._tls = None
-        if first.startswith(_HANDSHAKE):
+        if first.startswith(HANDSHAKE):
             self.envelope = Envelope(context, self.transport.write)
         elif not ipaddress.ip_address(self._address).is_loopback:
-            self.put(_USE_TLS)
+            self.put(USE_TLS)
             self.close()
         return not self.closed

@@ -2,12 +2,13 @@
 
 import asyncio
 import gc
+import io
 import os
 import tempfile
 import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import IO
+from typing import IO, Any
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
@@ -53,18 +54,26 @@ class Spool:
         self._in_memory.resize(len(self._tail))
 
     def chunks(self) -> Iterator[bytes]:
-        if self._file:
-            decrypt, stored = self._cipher.decryptor().update, self.size - len(self._tail)
-            for offset in range(0, stored, PIECE):
-                yield decrypt(os.pread(self._file.fileno(), min(PIECE, stored - offset), offset))
-        for offset in range(0, len(self._tail), IN_MEMORY):
-            yield bytes(self._tail[offset : offset + IN_MEMORY])
+        step = PIECE if self._file else IN_MEMORY
+        return (self.read_at(offset, step) for offset in range(0, self.size, step))
+
+    def read_at(self, offset: int, length: int) -> bytes:
+        stored, data = self.size - len(self._tail), b""
+        if self._file and offset < stored:
+            block, skip = divmod(offset, 16)
+            sealed = os.pread(self._file.fileno(), min(length, stored - offset) + skip, block * 16)
+            data = Cipher(self._key, modes.CTR(block.to_bytes(16))).decryptor().update(sealed)[skip:]
+        return data + self._tail[max(offset - stored, 0) : max(offset + length - stored, 0)]
+
+    def open(self) -> IO[bytes]:
+        """The body as a file, for a library that seeks."""
+        return io.BufferedReader(_View(self))
 
     def _flush(self) -> bool:
         try:
             if len(self._tail) > self._share.spool.left:
                 return False
-            file = self._file or self._open()
+            file = self._file or self._create()
             if file.write(self._encrypt(self._tail)) != len(self._tail):
                 return False
         except OSError:
@@ -73,14 +82,37 @@ class Spool:
         self._tail = bytearray()
         return True
 
-    def _open(self) -> IO[bytes]:
+    def _create(self) -> IO[bytes]:
         folder = self._share.shares.spool_folder
-        self._cipher = Cipher(algorithms.AES(os.urandom(32)), modes.CTR(bytes(16)))
-        self._encrypt = self._cipher.encryptor().update
+        self._key = algorithms.AES(os.urandom(32))
+        self._encrypt = Cipher(self._key, modes.CTR(bytes(16))).encryptor().update
         self._file = self._held.enter_context(tempfile.TemporaryFile(dir=folder, buffering=0))  # noqa: SIM115
         self._held.callback(Descriptor(self._share).close)
         _files.add(self._file)
         return self._file
+
+
+class _View(io.RawIOBase):
+    def __init__(self, spool: Spool) -> None:
+        self._spool, self._position = spool, 0
+
+    def readable(self) -> bool:
+        return True
+
+    seekable = readable
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        position = offset + (0, self._position, self._spool.size)[whence]
+        if position < 0:
+            raise OSError("a seek before the start")
+        self._position = position
+        return position
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._spool.read_at(self._position, len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
 
 
 async def reclaim_spools() -> None:

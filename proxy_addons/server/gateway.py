@@ -4,12 +4,11 @@ import asyncio
 import os
 import signal
 import socket
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 
-import uvicorn
 from prometheus_client import generate_latest
 
 from proxy_addons.admin import Backend, Installation, create_app
@@ -17,6 +16,7 @@ from proxy_addons.notify.webhook import Notifier
 from proxy_addons.policy import Policy, PolicyError, load_policy
 from proxy_addons.policy.network import join_endpoint
 from proxy_addons.runtime.config import Config, CurrentConfig, secret_sources
+from proxy_addons.server.admin_port import AdminPort
 from proxy_addons.server.gauges import Gauges
 from proxy_addons.server.options import ServerOptions, bind
 from proxy_addons.server.proxy import Listeners, Proxy
@@ -24,7 +24,7 @@ from proxy_addons.server.tasks import keep_running
 from proxy_addons.server.workers import Workers
 from proxy_addons.store.database import StoreUnavailable
 from proxy_addons.telemetry import metrics
-from proxy_addons.telemetry.log import log
+from proxy_addons.telemetry.log import flush_log, log
 
 SWEEP_SECONDS = 1
 
@@ -33,6 +33,7 @@ class Gateway:
     def __init__(self, options: ServerOptions, policy: Policy) -> None:
         """Does all that can fail at start-up. Raises PolicyError, StateError or StoreUnavailable."""
         self._current = CurrentConfig(Config(policy))
+        self._certificate = options.open_tls()
         proxies = bind(options.listen, "--listen", options.workers)
         transparent = (
             bind(options.transparent, "--transparent", options.workers) if options.transparent else []
@@ -60,7 +61,7 @@ class Gateway:
         admin = self._admin_server(loop)
         notifier = Notifier(self._store.notices, lambda: self._current.config.webhook, self._console_url)
         chores = [keep_running(job) for job in (self._sweep, self._reload_on_signal, notifier.run)]
-        serving = asyncio.create_task(admin.serve([self._admin_socket]))
+        serving = asyncio.create_task(admin.run_until_told())
         announce()
         await self._proxy.run(self._stop)
         admin.should_exit = True
@@ -70,9 +71,9 @@ class Gateway:
         log("stopped")
 
     def _console_url(self) -> str:
-        return self._current.policy.approvals.console_url or f"http://{join_endpoint(self.options.admin)}"
+        return self._current.policy.approvals.console_url or self.options.url(self.options.admin)
 
-    def _admin_server(self, loop: asyncio.AbstractEventLoop) -> uvicorn.Server:
+    def _admin_server(self, loop: asyncio.AbstractEventLoop) -> AdminPort:
         counters = self._proxy.registry if isinstance(self._proxy, Workers) else metrics.REGISTRY
 
         def changed() -> None:
@@ -87,16 +88,7 @@ class Gateway:
             ready=lambda: self._proxy.ready and not self._stop.is_set(),
             changed=changed,
         )
-        return _Embedded(
-            uvicorn.Config(
-                create_app(backend),
-                log_config=None,
-                access_log=False,
-                server_header=False,
-                ws="none",
-                timeout_graceful_shutdown=1,
-            )
-        )
+        return AdminPort(create_app(backend), self._admin_socket, self._certificate)
 
     def _describe(self) -> Installation:
         policy, options = self._current.policy, self.options
@@ -113,6 +105,7 @@ class Gateway:
     def _on_stop_signal(self) -> None:
         """The first signal drains, and the second does not wait."""
         if self._stop.is_set():
+            flush_log(0.1)
             os._exit(1)
         log("draining")
         self._stop.set()
@@ -137,12 +130,6 @@ class Gateway:
                 self._gauges.policy_current = True
                 self._proxy.reloaded()
                 log("policy_reloaded")
-
-
-class _Embedded(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield
 
 
 def _bound(listener: socket.socket) -> tuple[str, int]:

@@ -29,6 +29,9 @@ class ServerOptions:
     def own_ports(self) -> set[int]:
         return {endpoint[1] for endpoint in (self.listen, self.admin, self.transparent) if endpoint}
 
+    def url(self, endpoint: Endpoint) -> str:
+        return f"{'https' if self.tls else 'http'}://{join_endpoint(endpoint)}"
+
     def open_tls(self) -> PortCertificate | None:
         return PortCertificate(*self.tls) if self.tls else None
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import resource
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
@@ -10,7 +11,7 @@ from typing import Any
 import uvloop
 
 from proxy_addons.engine.scripts import is_script
-from proxy_addons.telemetry.log import log, log_bug
+from proxy_addons.telemetry.log import flush_log, log, log_bug
 
 
 def run_loop(main: Coroutine[Any, Any, None]) -> None:
@@ -18,7 +19,10 @@ def run_loop(main: Coroutine[Any, Any, None]) -> None:
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     logging.basicConfig(level=logging.INFO, handlers=[_JsonLog()], force=True)
-    uvloop.run(main)
+    try:
+        uvloop.run(main)
+    finally:
+        flush_log(2)
 
 
 def keep_running(job: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
@@ -31,6 +35,16 @@ def keep_running(job: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
                 await asyncio.sleep(1)
 
     return asyncio.create_task(persist())
+
+
+async def readable(descriptor: int) -> None:
+    loop, ready = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(descriptor, ready.set)
+    try:
+        await ready.wait()
+    finally:
+        loop.remove_reader(descriptor)
+        os.set_blocking(descriptor, True)  # uvloop leaves it non-blocking
 
 
 class _JsonLog(logging.Handler):

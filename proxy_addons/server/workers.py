@@ -15,7 +15,7 @@ from proxy_addons.policy import Policy, PolicyError
 from proxy_addons.runtime.config import Config, CurrentConfig
 from proxy_addons.server.options import ServerOptions
 from proxy_addons.server.proxy import Listeners, Proxy
-from proxy_addons.server.tasks import run_loop
+from proxy_addons.server.tasks import readable, run_loop
 from proxy_addons.telemetry.log import log
 
 RESTART_DELAY = 0.5
@@ -73,26 +73,16 @@ class Workers:
             process.start()
             theirs.close()
             self._pipes.add(ours)
-            await _readable(ours.fileno())
+            await readable(ours.fileno())
             with suppress(EOFError, OSError):
                 self._started += ours.recv()
-            await _readable(process.sentinel)
+            await readable(process.sentinel)
             process.join()
             self._pipes.discard(ours)
             multiprocess.mark_process_dead(process.pid)  # type: ignore[no-untyped-call]
             if not stop.is_set():
                 log("worker_died", pid=process.pid, exit=process.exitcode)
                 await asyncio.sleep(RESTART_DELAY)
-
-
-async def _readable(descriptor: int) -> None:
-    loop, readable = asyncio.get_running_loop(), asyncio.Event()
-    loop.add_reader(descriptor, readable.set)
-    try:
-        await readable.wait()
-    finally:
-        loop.remove_reader(descriptor)
-        os.set_blocking(descriptor, True)  # uvloop leaves it non-blocking
 
 
 def _work(options: ServerOptions, policy: Policy, listeners: Listeners, parent: Connection) -> None:
@@ -118,7 +108,7 @@ def _work(options: ServerOptions, policy: Policy, listeners: Listeners, parent: 
 
 
 async def _next_news(parent: Connection) -> object:
-    await _readable(parent.fileno())
+    await readable(parent.fileno())
     return parent.recv()
 
 

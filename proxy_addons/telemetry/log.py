@@ -3,18 +3,27 @@
 import json
 import sys
 import traceback
-from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cache
 
 from proxy_addons.model.verdict import Reason, Stop, Verdict, fail
+from proxy_addons.telemetry import metrics
+from proxy_addons.telemetry.outlet import Outlet
 
 
 def log(event: str, **fields: object) -> None:
     now = datetime.now(UTC).isoformat(timespec="milliseconds")
     line = json.dumps({"time": now, "event": event} | {k: v for k, v in fields.items() if v is not None})
-    with suppress(OSError):  # a full disk under the log must not stop reads
-        sys.stdout.write(line + "\n")
-        sys.stdout.flush()
+    _outlet().put(line.encode() + b"\n")
+
+
+def flush_log(patience: float) -> None:
+    _outlet().flush(patience)
+
+
+@cache
+def _outlet() -> Outlet:
+    return Outlet(1, metrics.LOG_DROPPED.inc)
 
 
 def log_bug(where: str, error: BaseException | None = None) -> None:

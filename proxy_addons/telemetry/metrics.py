@@ -30,6 +30,9 @@ CONNECTIONS = Gauge(
 OVER_BUDGET = Counter(
     "holdgate_over_budget_total", "Requests and connections past a budget.", ["budget"], registry=REGISTRY
 )
+LOG_DROPPED = Counter(
+    "holdgate_log_dropped_total", "Lines that the log's reader did not take.", registry=REGISTRY
+)
 DNS_LOOKUPS = Counter("holdgate_dns_lookups_total", "Names resolved.", ["result"], registry=REGISTRY)
 DNS_CACHED = DNS_LOOKUPS.labels("cached")
 DNS_SECONDS = Histogram(

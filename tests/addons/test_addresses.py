@@ -127,3 +127,18 @@ def test_allow_private_opens_only_what_it_names_and_never_the_gateway(gateway, l
         for port in ports[1:]:
             assert gate.curl(f"http://{host}:{port}/healthz").outcome == (403, "address")
     assert lab.connections == [("10.77.0.5", 80)]
+
+
+def test_names_in_the_hosts_file_are_found_and_checked(gateway, lab, tmp_path):
+    hosts = tmp_path / "hosts"
+    hosts.write_text("# Docker's\n\n10.77.0.5\tDB  db.corp.com other.corp.com # wiki\nnonsense here\n")
+    prelude = f"import pathlib, proxy_addons.engine.hosts_file as it; it.PATH = pathlib.Path('{hosts}')"
+    gate = gateway(prelude=prelude, network={"allow_private": ["db", "db.corp.com"]})
+    lab.private_allowed = True
+
+    assert [gate.curl(f"http://{name}/").body for name in ("db", "db.corp.com")] == [b"ok", b"ok"]
+    assert gate.curl("http://other.corp.com/").outcome == (403, "address")
+    assert (lab.private_connections, lab.names.queries) == (["10.77.0.5"] * 2, [])
+
+    hosts.write_text("")
+    assert gate.curl("http://other.corp.com/").body == b"ok"

@@ -1,5 +1,6 @@
 """One agent at its budgets, and another beside it."""
 
+import random
 import threading
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -9,7 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mitmproxy.proxy.layers.http._http1 import ReceiveBuffer
 
+from proxy_addons.engine.budgets import Shares
 from proxy_addons.engine.http1 import _Chunks
+from proxy_addons.engine.spool import Spool
+from proxy_addons.policy.network import Budgets
 from tests.lab.gateway import read_reply
 from tests.lab.network import until
 from tests.lab.shop import WWW
@@ -127,3 +131,18 @@ def test_runs_of_chunks_are_read_as_they_were_sent(chunks, step):
 
     assert b"".join(event.data for event in events[:-1]) == b"".join(data for data, _ in chunks)
     assert type(events[-1]).__name__ == "EndOfMessage"
+
+
+@given(st.integers(0, 700_000), st.integers(0, 700_000), st.integers(0, 200_000))
+def test_a_spool_reads_from_anywhere(tmp_path_factory, size, offset, length):
+    body, spool = (
+        random.Random(1).randbytes(size),
+        Spool(Shares(Budgets, tmp_path_factory.getbasetemp()).of("a")),
+    )
+    for start in range(0, size, 50_001):
+        spool.write(body[start : start + 50_001])
+    file = spool.open()
+    file.seek(offset)
+
+    assert file.read(length) == body[offset : offset + length]
+    assert b"".join(spool.chunks()) == body
