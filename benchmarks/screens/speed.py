@@ -12,6 +12,7 @@ from proxy_addons.model.request import Bytes, Headers, Request
 from proxy_addons.model.target import Target
 from proxy_addons.policy import Policy
 from proxy_addons.screens import Screens
+from proxy_addons.screens.keys import OwnSecrets
 from proxy_addons.screens.leaks import LeakScreen
 from proxy_addons.screens.signs import Signs
 from proxy_addons.screens.signs.notation import read, regex
@@ -56,7 +57,7 @@ def main():
     for name, text in crafted():
         print(f"{milliseconds(result, text) * MEGABYTE / len(text.encode()):6.0f} ms a MB: {name}")
 
-    check = LeakScreen(policy, {"shop": "shop-key-51d0a7c2e9"}).check
+    check = LeakScreen(policy, OwnSecrets({"shop": "shop-key-51d0a7c2e9"})).check
     target, headers = Target.parse("https://shop.example/orders?page=2"), Headers([("Accept", "*/*")])
     get = Request("GET", target, headers)
     print(f"{sum(milliseconds(check, get, False) for _ in range(1000)):6.0f} µs: leaks in a GET")

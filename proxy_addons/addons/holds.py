@@ -82,10 +82,7 @@ class Holds:
     async def _collect(self, flow: Flow, draft: Draft) -> bool:
         waited = draft.state is not State.SENT
         if waited:
-            self._store.poke()
-            await self._store.wait_while(draft.id, _UNDER_WAY)
-            ended = await self._store.call(flow.principal.name, self._store.blocking.drafts.get, draft.id)
-            draft = ended or draft
+            draft = await self._wait_for_sender(flow, draft)
         if draft.state is not State.SENT:
             raise Stop(draft_verdict(draft))
         answer = await self._store.call_to_completion(flow.principal.name, self._fetch, flow, draft, waited)
@@ -99,6 +96,20 @@ class Holds:
         flow.mark_sent(draft.status)
         flow.answer(replace(answer, headers=headers))
         return True
+
+    async def _wait_for_sender(self, flow: Flow, draft: Draft) -> Draft:
+        """Until the draft has ended, or has been postponed, which only a look at it can tell."""
+        store = self._store.blocking
+        if draft.retry_at:
+            await self._store.call(flow.principal.name, store.sending.hurry, draft.id)
+        self._store.poke()
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(1 if flow.config.keyring.may_fail else None):
+                    await self._store.wait_while(draft.id, _UNDER_WAY)
+            latest: Draft | None = await self._store.call(flow.principal.name, store.drafts.get, draft.id)
+            if not latest or latest.retry_at or latest.state not in _UNDER_WAY:
+                return latest or draft
 
     def _fetch(self, flow: Flow, draft: Draft, waited: bool) -> Response | None:
         """Clients that waited together all get the answer. Of those that come later, only the first does."""

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from proxy_addons.addons.addresses import Addresses
 from proxy_addons.addons.record import Record
+from proxy_addons.addons.secrets import FILLED
 from proxy_addons.decision.addresses import is_loopback
 from proxy_addons.decision.redirects import REDIRECTS, is_plain_fetch
 from proxy_addons.engine.flow import Flow
@@ -73,7 +74,10 @@ class Redirects:
             there = Target.parse(_location(flow), flow.egress.target.url)
             if settings.loopback == "relay" and is_loopback(there.host):
                 return None
-            verdict = config.judge.decide(Request("GET", there, principal=flow.principal))
+            fetch = Request("GET", there, principal=flow.principal)
+            if set(config.judge.credentials.uses(fetch)) - set(flow.metadata.get(FILLED, ())):
+                raise Stop(refuse(Reason.SECRET, "It asks for a secret that this request did not use."))
+            verdict = config.judge.decide(fetch)
             if verdict.outcome is Outcome.REFUSED and not _rules_may_differ(flow, verdict):
                 raise Stop(replace(verdict, rule=None, operation=None))
             if verdict.allowed:

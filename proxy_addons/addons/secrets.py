@@ -1,36 +1,134 @@
-"""Puts the gateway's secrets into a cleared request, and scrubs them from what their hosts answer."""
+"""Puts the gateway's secrets into a cleared request, and keeps them out of what their hosts answer."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from urllib.parse import quote
 
-from proxy_addons.decision.credentials import fill, placeholders
+from proxy_addons.decision.placeholders import Use, fill_headers, fill_named
+from proxy_addons.decision.signatures import signature_of
 from proxy_addons.engine.flow import Flow
-from proxy_addons.engine.readers import Decoded, Scrubbed
+from proxy_addons.engine.readers import Capped, Decoded, Resumed, Scrubbed
 from proxy_addons.formats.scrubbing import Scrubber
-from proxy_addons.model.request import Headers
+from proxy_addons.formats.tokens import is_sign_in, swap_tokens
+from proxy_addons.model.request import Request
+from proxy_addons.policy.secrets import Secret
+from proxy_addons.runtime.threads import off_loop_if_large
+from proxy_addons.store.tokens import Tokens
+
+LARGEST_SIGN_IN = 8 << 20
+
+FILLED = "filled"
+"""In `metadata`: the placeholders that have been filled, at this hop or an earlier one."""
+
+_HOLD_URLS = (b"location", b"content-location", b"link")
+
+
+@dataclass
+class _Visit:
+    """A request to a host that is given secrets."""
+
+    secrets: Sequence[Secret]
+    filled: dict[Use, str] = field(default_factory=dict)
+    encoded: list[str] = field(default_factory=list)
+    """Basic credentials and signatures, as they went out."""
+    signs_in: bool = False
+
+    @property
+    def only_signs(self) -> bool:
+        """Such a host never gets a key, so it has none to give back in pieces or in a coding."""
+        return all(secret.aws for secret in self.secrets)
 
 
 class Secrets:
-    def request(self, flow: Flow) -> None:
-        config, request = flow.config, flow.egress
-        names = config.judge.credentials.kept_for(request.target.host)
-        values = flow.metadata["secrets"] = [config.secrets[name] for name in names]
-        if not (values and flow.clearance):
-            return
-        # What the gateway can't read, it can't scrub.
-        headers = request.headers.without("sec-websocket-extensions", "available-dictionary")
-        if placeholders(headers):
-            filled = [(name, fill(name, value, config.secrets.__getitem__)) for name, value in headers.fields]
-            values += [sent.split()[-1] for name, sent in filled if (name, sent) not in headers.fields]
-            headers = Headers(filled)
-        flow.clearance = replace(flow.clearance, request=replace(request, headers=headers))
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
 
-    def responseheaders(self, flow: Flow) -> None:
-        if not (values := flow.metadata["secrets"]):
+    async def request(self, flow: Flow) -> None:
+        secrets = flow.config.judge.credentials.kept_for(flow.egress.target.host)
+        visit = flow.metadata["secrets"] = _Visit(secrets) if secrets else None
+        if not (visit and flow.clearance):
             return
-        head, scrubber = flow.head, Scrubber(values)
-        head.data.reason = scrubber.whole(head.data.reason)
-        head.headers.fields = tuple((scrubber.whole(k), scrubber.whole(v)) for k, v in head.headers.fields)
-        if coding := head.headers.pop("content-encoding", ""):
+        request = await self._signed(flow, await self._filled(flow, visit))
+        if (sent := request.headers.get("authorization")) != flow.egress.headers.get("authorization"):
+            visit.encoded.append(sent.split()[-1])
+        if not visit.only_signs:  # what the gateway can't read, it can't scrub
+            headers = request.headers.without("sec-websocket-extensions", "available-dictionary")
+            request = replace(request, headers=headers)
+        flow.clearance = replace(flow.clearance, request=request)
+
+    async def responseheaders(self, flow: Flow) -> None:
+        if not (visit := flow.metadata["secrets"]):
+            return
+        head, keyring = flow.head, flow.config.keyring
+        for use, value in visit.filled.items():
+            if head.status_code == 401:
+                keyring.doubt(use.name, value)
+            if not use.header:
+                _restore_placeholder(flow, use.placeholder, value)
+        as_stored = visit.only_signs and head.status_code < 300  # AWS's clients check a body's checksum
+        if not as_stored and (coding := head.headers.pop("content-encoding", "")):
             head.headers.pop("content-length", None)
             flow.reader = Decoded(flow.reader, coding)
-        flow.reader = Scrubbed(flow.reader, scrubber)
+        if visit.signs_in and head.status_code != 101:
+            await self._seal_tokens(flow, next(iter(visit.filled)).name)
+        if any(secret.is_minted for secret in visit.secrets):
+            await keyring.catch_up(self._tokens)
+        kept = [value for secret in visit.secrets for value in keyring.values(secret.name)]
+        if values := [*kept, *visit.filled.values(), *visit.encoded]:
+            _scrub(flow, Scrubber(values))
+
+    async def _filled(self, flow: Flow, visit: _Visit) -> Request:
+        request, config = flow.egress, flow.config
+        signature = signature_of(request.headers)
+        for use in await off_loop_if_large(config.judge.credentials.uses, request):
+            if not (signature and use.header == "authorization"):
+                visit.filled[use] = await config.keyring.value(use, self._tokens)
+        if not visit.filled:
+            return request
+        flow.metadata.setdefault(FILLED, set()).update(visit.filled)
+
+        def fill(request: Request) -> Request:
+            visit.signs_in = is_sign_in(request)
+            request = fill_named(request, visit.secrets, visit.filled.__getitem__)
+            headers = fill_headers(request.headers, lambda use: visit.filled.get(use, use.placeholder))
+            return replace(request, headers=headers)
+
+        return await off_loop_if_large(fill, request)
+
+    async def _signed(self, flow: Flow, request: Request) -> Request:
+        if not (signature := signature_of(request.headers)):
+            return request
+        from proxy_addons.credentials.aws import sign  # botocore is slow to load
+
+        keys = await flow.config.keyring.aws_keys(signature.secret)
+        return await off_loop_if_large(partial(sign, signature, keys), request)
+
+    async def _seal_tokens(self, flow: Flow, name: str) -> None:
+        """The agent's own sign-in goes on working, with placeholders for the tokens that it was given."""
+        answer, reader = bytearray(), Capped(flow.reader, LARGEST_SIGN_IN)
+        while data := await reader.read():
+            answer += data
+        sealed = swap_tokens(bytes(answer), partial(flow.config.keyring.seal, name, self._tokens))
+        if sealed != answer:
+            flow.head.headers["Content-Length"] = str(len(sealed))
+        flow.reader = Resumed(sealed, reader)
+
+
+def _restore_placeholder(flow: Flow, placeholder: str, value: str) -> None:
+    """So that a redirect, or a link to the next page, can be followed."""
+
+    def restored(url: bytes) -> bytes:
+        for safe in ("", "/", "/:@=", value):
+            url = url.replace(quote(value, safe).encode(), placeholder.encode())
+        return url
+
+    headers = flow.head.headers
+    headers.fields = tuple((k, restored(v) if k.lower() in _HOLD_URLS else v) for k, v in headers.fields)
+
+
+def _scrub(flow: Flow, scrubber: Scrubber) -> None:
+    head = flow.head
+    head.data.reason = scrubber.whole(head.data.reason)
+    head.headers.fields = tuple((scrubber.whole(k), scrubber.whole(v)) for k, v in head.headers.fields)
+    flow.reader = Scrubbed(flow.reader, scrubber)

@@ -15,6 +15,8 @@ from proxy_addons.store.presence import Presence
 from proxy_addons.store.tables import drafts
 from proxy_addons.store.vault import Vault
 
+SHORTEST_POSTPONEMENT, LONGEST_POSTPONEMENT = 3, 300
+
 
 class Sending:
     def __init__(self, database: Database, drafts: Drafts, vault: Vault, presence: Presence) -> None:
@@ -27,6 +29,7 @@ class Sending:
         self._fail_dropped()
         ready = sa.select(drafts.c.id).filter_by(state=State.APPROVED, kind=Kind.REQUEST)
         ready = ready.where(drafts.c.expires_at > time.time()).order_by(drafts.c.seq).limit(1)
+        ready = ready.where(sa.func.coalesce(drafts.c.retry_at, 0) <= time.time())
         if not self._database.finds(ready):
             return None
         with self._database.writing() as connection:
@@ -35,7 +38,7 @@ class Sending:
 
     def claim_in(self, connection: sa.Connection, draft_id: str) -> Draft | None:
         mine = {"sender": self._presence.mine(), "sent_at": time.time(), "expires_at": None}
-        if claim := self._drafts.move(connection, draft_id, Event.CLAIM, **mine):
+        if claim := self._drafts.move(connection, draft_id, Event.CLAIM, retry_at=None, note=None, **mine):
             self._database.on_failure(partial(self._dropped.append, claim))
         return claim
 
@@ -57,6 +60,22 @@ class Sending:
             }
             if self._drafts.move(connection, draft_id, Event.FINISH, **outcome) and stored:
                 self._vault.attach(connection, stored, draft_id, "answer")
+
+    def postpone(self, draft: Draft, cause: str, lasts: float) -> None:
+        """Nothing went out. It is tried less and less often, for as long as its approval `lasts`."""
+        now = time.time()
+        approved_at = draft.decided_at or now
+        wait = min(max((now - approved_at) / 2, SHORTEST_POSTPONEMENT), LONGEST_POSTPONEMENT)
+        later = {"retry_at": now + wait, "expires_at": approved_at + lasts, "sender": None, "sent_at": None}
+        with self._database.writing() as connection:
+            self._drafts.move(
+                connection, draft.id, Event.POSTPONE, note=printable(shorten(cause, 500)), **later
+            )
+
+    def hurry(self, draft_id: str) -> None:
+        """Try a postponed draft at once."""
+        with self._database.writing() as connection:
+            connection.execute(drafts.update().filter_by(id=draft_id).values(retry_at=None))
 
     def fail(self, draft_id: str, cause: str) -> None:
         self._end(draft_id, Event.FAIL, cause)

@@ -25,6 +25,9 @@ def draft_verdict(draft: Draft) -> Verdict:
         case State.UNKNOWN:
             advice = "It is refused until a person has checked. Ask the user."
             return refuse(Reason.OUTCOME_UNKNOWN, f"{subject} may or may not have taken effect. {advice}")
+        case State.APPROVED:
+            advice = "It stays approved, and the gateway will try again."
+            return fail(Reason.SECRET_UNAVAILABLE, f"{subject} has not been sent yet. {draft.note} {advice}")
         case State.EXPIRED:
             return refuse(Reason.DENIED, f"{subject} expired and was not sent. Repeat it to ask again.")
     return fail(Reason.CONNECT, f"{subject} was approved but not sent: {draft.note} Repeat it to ask again.")

@@ -4,26 +4,26 @@ The gateway, the sender of approved drafts and `holdgate explain` all ask a `Jud
 before it is asked, and DNS comes after, so a refused or held request causes no lookup.
 """
 
-from collections.abc import Mapping
 from dataclasses import replace
 
-from proxy_addons.decision.credentials import CredentialRules
+from proxy_addons.decision.credentials import CredentialRules, replayable_if_signed
 from proxy_addons.decision.network import NetworkRules
 from proxy_addons.decision.rulebook import Rulebook
 from proxy_addons.decision.toolbox import Toolbox
 from proxy_addons.model.request import Request
 from proxy_addons.model.verdict import Outcome, Reason, Verdict
 from proxy_addons.policy import Policy
+from proxy_addons.screens.keys import OwnSecrets
 from proxy_addons.screens.leaks import LeakScreen
 from proxy_addons.tools.calls import is_call
 
 
 class Judge:
-    def __init__(self, policy: Policy, secrets: Mapping[str, str] | None = None) -> None:
+    def __init__(self, policy: Policy, own: OwnSecrets | None = None) -> None:
         self.network = NetworkRules(policy.network)
         self.rulebook = Rulebook(policy)
         self.credentials = CredentialRules(policy.secrets)
-        self.leaks = LeakScreen(policy, secrets or {})
+        self.leaks = LeakScreen(policy, own or OwnSecrets())
         self.tools = Toolbox(policy, self.leaks, self.decide)
 
     def refusal_before_body(self, request: Request) -> Verdict | None:
@@ -42,6 +42,7 @@ class Judge:
         if verdict.outcome is Outcome.REFUSED:
             return verdict
         request = as_sent(request, verdict)
+        verdict = replayable_if_signed(request, verdict)
         inference = verdict.operation is not None and verdict.operation.inference
         content = self.credentials.check(request, verdict.rule) or self.leaks.check(request, inference)
         if content.allowed:

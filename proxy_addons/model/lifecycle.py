@@ -2,9 +2,11 @@
 
     held -> approved -> sending -> sent | failed | unknown
     held -> denied | expired
+    sending -> approved, when a secret's value could not be had
 
 1. Only an event in `MOVES` changes a state, by a conditional update. Of events that race, one wins.
-2. Only `claim` leads to `sending`, and nothing leads back to `approved`. So a draft is sent at most once.
+2. Only `claim` leads to `sending`, and only its sender leads it back, before anything has gone out.
+   So a draft is sent at most once.
 3. `failed` means that nothing went out. When that is not certain, the draft is `unknown`.
 4. `unknown` ends only when a person says what happened, or its sender turns up with the outcome.
 """
@@ -36,6 +38,7 @@ class Event(StrEnum):
     DENY = auto()
     EXPIRE = auto()
     CLAIM = auto()
+    POSTPONE = auto()
     FINISH = auto()
     FAIL = auto()
     LOSE = auto()
@@ -48,6 +51,7 @@ MOVES: dict[Event, tuple[set[State], State]] = {
     Event.DENY: ({State.HELD}, State.DENIED),
     Event.EXPIRE: ({State.HELD, State.APPROVED}, State.EXPIRED),
     Event.CLAIM: ({State.APPROVED}, State.SENDING),
+    Event.POSTPONE: ({State.SENDING}, State.APPROVED),
     Event.FINISH: ({State.SENDING, State.UNKNOWN}, State.SENT),
     Event.FAIL: ({State.SENDING, State.UNKNOWN}, State.FAILED),
     Event.LOSE: ({State.SENDING}, State.UNKNOWN),

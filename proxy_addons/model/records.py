@@ -41,6 +41,8 @@ class Draft:
     status: int | None
     collectable: bool
     erased: bool
+    retry_at: float | None = None
+    """When it is tried again, if it has been postponed."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "state", State(self.state))

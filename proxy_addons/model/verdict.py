@@ -77,6 +77,7 @@ class Reason(StrEnum):
     ORIGIN = auto()
     CLIENT_GONE = auto()
     STORE = auto()
+    SECRET_UNAVAILABLE = auto()
     CLASSIFIER = auto()
     TOOL_ERROR = auto()
     NO_GATEWAY = auto()

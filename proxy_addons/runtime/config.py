@@ -1,8 +1,12 @@
 """A policy made ready for use: rules indexed, secrets read, roots loaded."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
+from proxy_addons.credentials.hiding import places_of
+from proxy_addons.credentials.keyring import Keyring
+from proxy_addons.credentials.sources import Unavailable, read_line
 from proxy_addons.decision.agents import Directory
 from proxy_addons.decision.judge import Judge
 from proxy_addons.engine.resolver import Resolver
@@ -11,20 +15,15 @@ from proxy_addons.engine.tls import origin_context
 from proxy_addons.engine.upstream import Upstream
 from proxy_addons.notify.webhook import Hook
 from proxy_addons.policy import Policy, PolicyError
+from proxy_addons.policy.secrets import Source
 from proxy_addons.screens import Screens
-
-SHORTEST_SECRET = 8
-"""A shorter one would be found, and scrubbed, in ordinary text."""
 
 
 class Config:
-    def __init__(self, policy: Policy) -> None:
-        """Raises PolicyError if something that the policy names is missing."""
+    def __init__(self, policy: Policy, given: Mapping[str, str] | None = None) -> None:
+        """Raises PolicyError if something that the policy names is missing, and is not a secret `given`."""
         network = policy.network
         self.policy = policy
-        self.secrets = {
-            s.name: _read(f"secrets: {s.name}", s.env, s.file, SHORTEST_SECRET) for s in policy.secrets
-        }
         passwords = {
             agent.name: _read(f"agents: {agent.name}", agent.password_env, agent.password_file)
             for agent in policy.agents
@@ -36,8 +35,9 @@ class Config:
         )
         self.upstream = Upstream(network, login) if network.upstream_proxy else None
         self.webhook = Hook.from_policy(policy.approvals.webhook) if policy.approvals.webhook else None
-        self.judge = Judge(policy, self.secrets)
-        self.screens = Screens(policy, self.secrets)
+        self.keyring = Keyring(policy, self.upstream, given)
+        self.judge = Judge(policy, self.keyring.own)
+        self.screens = Screens(policy, self.keyring.own)
         self.scripts = Scripts(policy.addons)
         try:
             self.origin_tls = origin_context(network.upstream_ca)
@@ -60,25 +60,20 @@ class CurrentConfig:
 def secret_sources(policy: Policy) -> tuple[list[str], list[Path]]:
     """The variables and files that the gateway's secrets come from, which a sandbox must hide."""
     webhook = policy.approvals.webhook
-    variables = [secret.env for secret in policy.secrets] + [agent.password_env for agent in policy.agents]
+    places = [place for secret in policy.secrets for place in places_of(secret)]
+    variables = [agent.password_env for agent in policy.agents] + [it for it in places if isinstance(it, str)]
     variables += [
         policy.network.upstream_proxy_auth_env,
         *([webhook.url_env, webhook.secret_env] if webhook else []),
     ]
-    files = [secret.file for secret in policy.secrets] + [agent.password_file for agent in policy.agents]
+    files = [agent.password_file for agent in policy.agents] + [it for it in places if isinstance(it, Path)]
     if shared_ca := os.environ.get("HOLDGATE_CA_FILE"):
         files.append(Path(shared_ca).absolute())
     return list(filter(None, variables)), list(filter(None, files))
 
 
-def _read(key: str, variable: str | None, file: Path | None, shortest: int = 1) -> str:
-    source = f"the file {file}" if file else f"the variable {variable}"
+def _read(key: str, variable: str | None, file: Path | None) -> str:
     try:
-        value = (file.read_text("utf-8-sig") if file else os.environ.get(variable or "", "")).strip()
-    except (OSError, UnicodeError) as error:
-        raise PolicyError(f"{key}: {source} can't be read ({type(error).__name__}).") from None
-    if not value:
-        raise PolicyError(f"{key}: {source} is not set, or is empty.")
-    if len(value) < shortest or not (value.isascii() and value.isprintable()):
-        raise PolicyError(f"{key}: {source} must hold one line of at least {shortest} ASCII characters.")
-    return value
+        return read_line(Source.model_construct(env=variable, file=file), shortest=1)
+    except Unavailable as error:
+        raise PolicyError(f"{key}: {error}.") from None

@@ -26,6 +26,7 @@ from proxy_addons.store.folder import StateFolder
 from proxy_addons.store.notices import Notices
 from proxy_addons.store.presence import presence_in
 from proxy_addons.store.tables import drafts
+from proxy_addons.store.tokens import Tokens
 from proxy_addons.store.vault import Vault
 
 SWEPT_AT_ONCE = 500
@@ -49,6 +50,7 @@ class Store:
         self.grants = Grants(database, self.audit)
         self.decisions = Decisions(database, self.drafts, self.grants)
         self.sending = Sending(database, self.drafts, self.vault, self._presence)
+        self.tokens = Tokens(database, self.cipher, self._presence)
         self.marks = Marks(database, self.cipher, self.audit)
         self.refusals = Refusals(database, self.cipher, self.audit)
         self.approvers = Approvers(database, self.cipher, self.audit, self.grants, admin_token)

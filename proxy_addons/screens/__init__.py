@@ -1,6 +1,6 @@
 """Screens on text: results that an agent reads, tasks that it is given, and answers that it gives."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from proxy_addons.model.verdict import Verdict
 from proxy_addons.policy import Policy
@@ -17,9 +17,9 @@ __all__ = ["Fact", "Screens"]
 class Screens:
     """Every check blocks until it has a verdict, and may be called from any thread."""
 
-    def __init__(self, policy: Policy, secrets: Mapping[str, str] | None = None) -> None:
+    def __init__(self, policy: Policy, own: OwnSecrets | None = None) -> None:
         """Raises PolicyError if a model or a schema that the policy names can't be loaded."""
-        settings, own = policy.screens, OwnSecrets(secrets or {})
+        settings, own = policy.screens, own or OwnSecrets()
         classifiers = Classifiers(settings)
         self.results = ResultScreen(settings.results, own, classifiers)
         self._inputs = InputScreen(settings.input, classifiers)

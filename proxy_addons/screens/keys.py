@@ -1,7 +1,7 @@
 """Finds secrets in text: keys in the well-known formats, and the gateway's own."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from proxy_addons.policy.hosts import HostSet
 from proxy_addons.screens.encoded import from_base64
 from proxy_addons.screens.false_keys import is_no_secret
 from proxy_addons.screens.key_formats import FORMATS, Format
-from proxy_addons.screens.patterns import Match, any_of, literal, over_bytes, utf8, which_of
+from proxy_addons.screens.patterns import Match, Pattern, any_of, literal, over_bytes, utf8, which_of
 
 MASK = b"[secret]"
 
@@ -91,19 +91,33 @@ def _masked(place: Match) -> bytes:
 class OwnSecrets:
     """Finds the gateway's secrets in any case: as written, escaped, in hex or inside base64."""
 
-    def __init__(self, secrets: Mapping[str, str]) -> None:
-        forms = {name: sorted(spellings(value), key=len, reverse=True) for name, value in secrets.items()}
+    def __init__(self, secrets: Mapping[str, str] | None = None) -> None:
+        self._values: Mapping[str, Set[str]] = {}
+        self._finder: tuple[list[str], Pattern | None] = [], None
+        self.longest = 0
+        self.replace({name: {value} for name, value in (secrets or {}).items()})
+
+    def replace(self, values: Mapping[str, Set[str]]) -> None:
+        """Tokens come and go while other threads search, so the names and their pattern change as one."""
+        if values == self._values:
+            return
+        forms = {
+            name: sorted({form for value in each for form in spellings(value)}, key=len, reverse=True)
+            for name, each in values.items()
+            if each
+        }
         groups = [f"({'|'.join(literal(form.decode()) for form in each)})" for each in forms.values()]
-        self._names = list(forms)
-        self._pattern = over_bytes("(?i)" + any_of(groups)) if groups else None
-        self.longest = max((len(each[0]) for each in forms.values()), default=0)
+        self._finder = list(forms), over_bytes("(?i)" + any_of(groups)) if groups else None
+        self._values, self.longest = values, max((len(each[0]) for each in forms.values()), default=0)
 
     def names_in(self, data: bytes) -> Iterator[str]:
-        for match in self._pattern.finditer(data) if self._pattern else ():
-            yield self._names[match.lastindex - 1]
+        names, pattern = self._finder
+        for match in pattern.finditer(data) if pattern else ():
+            yield names[match.lastindex - 1]
 
     def redact(self, text: str) -> str:
         """Mask these, and well-known keys too."""
-        if self._pattern and self._pattern.search(data := utf8(text)):
-            text = self._pattern.sub(MASK, data).decode()
+        _, pattern = self._finder
+        if pattern and pattern.search(data := utf8(text)):
+            text = pattern.sub(MASK, data).decode()
         return mask_keys(text)

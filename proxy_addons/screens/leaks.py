@@ -1,6 +1,6 @@
 """Secrets and personal data on their way out, in a request's host, URL, headers or body."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
@@ -32,9 +32,9 @@ class _Part(NamedTuple):
 
 
 class LeakScreen:
-    def __init__(self, policy: Policy, secrets: Mapping[str, str]) -> None:
+    def __init__(self, policy: Policy, own: OwnSecrets) -> None:
         leaks = policy.screens.leaks
-        self._own = OwnSecrets(secrets)
+        self._own = own
         self._homes = {secret.name: HostSet(secret.hosts) for secret in policy.secrets}
         self._self_hosted = SelfHosted(policy)
         self._keys_to = HostSet(["*"] if leaks.keys == "off" else leaks.keys_to)

@@ -10,6 +10,7 @@ from proxy_addons.addons.hygiene import Hygiene
 from proxy_addons.addons.identity import Identity
 from proxy_addons.addons.internal import Internal
 from proxy_addons.addons.judgement import Judgement
+from proxy_addons.addons.minting import MintedElsewhere, MintedInTime
 from proxy_addons.addons.rates import Rates
 from proxy_addons.addons.record import Record
 from proxy_addons.addons.redirects import Redirects
@@ -17,6 +18,7 @@ from proxy_addons.addons.secrets import Secrets
 from proxy_addons.addons.size import Size
 from proxy_addons.addons.tools import Tools
 from proxy_addons.addons.tripwire import Tripwire
+from proxy_addons.addons.unframing import Unframing
 from proxy_addons.addons.user import UserAddons
 from proxy_addons.agent_api.routes import AgentApi
 from proxy_addons.agent_api.tools import Send, ToolRunner
@@ -25,19 +27,22 @@ from proxy_addons.runtime.async_store import AsyncStore
 
 def chain(store: AsyncStore, ca: bytes, own_ports: Collection[int], send: Send) -> list[object]:
     addresses = Addresses(own_ports)
-    record = Record()
+    record, tokens = Record(), store.blocking.tokens
     return [
         Identity(),
         Destination(),
         Internal(AgentApi(store, ca)),
         UserAddons(),  # before every check, so that their edits are judged
+        Unframing(store.shares),
+        MintedElsewhere(tokens),
         Judgement(),
         Rates(store),
+        MintedInTime(tokens),
         Holds(store),
         Tools(ToolRunner(send)),
         addresses,  # gives the clearance
         Hygiene(),
-        Secrets(),  # scrubs a Location before it is followed
+        Secrets(tokens),  # scrubs a Location before it is followed
         Redirects(addresses, record),
         Size(),
         Tripwire(store),

@@ -13,7 +13,7 @@ from proxy_addons.engine.messages import from_wire
 from proxy_addons.engine.readers import Capped
 from proxy_addons.engine.spool import Spool
 from proxy_addons.model.request import Request, Response
-from proxy_addons.model.verdict import Stop
+from proxy_addons.model.verdict import Reason, Stop
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.config import CurrentConfig
 from proxy_addons.telemetry import metrics
@@ -69,6 +69,9 @@ class Sender:
             cause = error_verdict(error).message
         if flow and flow.sent:
             return State.UNKNOWN, partial(self._outcomes.lose, draft.id, cause)
+        if flow and flow.verdict.reason is Reason.SECRET_UNAVAILABLE:
+            lasts = flow.config.policy.approvals.expire
+            return State.APPROVED, partial(self._outcomes.postpone, draft, cause, lasts)
         return State.FAILED, partial(self._outcomes.fail, draft.id, cause)
 
     def _load(self, draft: Draft) -> Request:

@@ -36,6 +36,7 @@ drafts = Table(
     Column("earlier_sent_at", Double),
     Column("decided_at", Double),
     Column("sender", BigInteger),
+    Column("retry_at", Double),
     Column("sent_at", Double),
     Column("status", Integer),
     Column("collectable", Boolean, nullable=False),
@@ -164,6 +165,14 @@ audit = Table(
     metadata,
     Column("seq", BigInteger, primary_key=True, autoincrement=False),
     *_required("entry", "hash"),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("holder", BigInteger),
+    Column("sealed", LargeBinary),
 )
 
 settings = Table("settings", metadata, Column("name", Text, primary_key=True), *_required("value"))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from proxy_addons.model.request import Bytes, Headers, Request
 from proxy_addons.model.target import Target
-from proxy_addons.screens.keys import key_of, keys_in, mask_keys
+from proxy_addons.screens.keys import OwnSecrets, key_of, keys_in, mask_keys
 from proxy_addons.screens.leaks import LeakScreen
 from tests.screens.samples import AWS_KEY, CARD, GITHUB_TOKEN, OWN_SECRET, policy
 
@@ -57,7 +57,9 @@ class Chunks:
 def check(url=OTHER, headers=None, body=b"", inference=False, **leaks):
     secrets = [{"name": "shop", "env": "SHOP_KEY", "hosts": "api.shop.com"}]
     rules = [{"name": "ours", "host": ["git.shop.com", "llm.shop.com", "*.pages.com"], "action": "allow"}]
-    screen = LeakScreen(policy(secrets=secrets, rules=rules, screens={"leaks": leaks}), {"shop": OWN_SECRET})
+    screen = LeakScreen(
+        policy(secrets=secrets, rules=rules, screens={"leaks": leaks}), OwnSecrets({"shop": OWN_SECRET})
+    )
     body = Bytes(body) if isinstance(body, bytes) else body
     request = Request("POST", Target.parse(url), Headers(list((headers or {}).items())), body)
     return screen.check(request, inference)

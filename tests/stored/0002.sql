@@ -78,12 +78,12 @@ CREATE TABLE drafts (
 	status INTEGER, 
 	collectable BOOLEAN NOT NULL, 
 	finished_at DOUBLE, 
-	erased BOOLEAN NOT NULL, likeness TEXT, key_digests TEXT, scope TEXT, opens TEXT, keys INTEGER DEFAULT '0' NOT NULL, collector BIGINT, 
+	erased BOOLEAN NOT NULL, likeness TEXT, key_digests TEXT, scope TEXT, opens TEXT, keys INTEGER DEFAULT '0' NOT NULL, collector BIGINT, retry_at DOUBLE, 
 	PRIMARY KEY (seq)
 );
-INSERT INTO "drafts" VALUES(1,'3cdac8d1c759af57','127.0.0.1','request','sent','4c72298b5f5f7551a67df3b336bee0e459089f41384b8bb1cb3c3f5f2cca26c5','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,'admin',NULL,0,1,0,12,NULL,1.79823429036563491823e+09,NULL,NULL,1.79823429046599149701e+09,2231428088906127679,1.79823429064287447932e+09,200,1,1.79823429064288520815e+09,0,NULL,NULL,NULL,NULL,0,NULL);
-INSERT INTO "drafts" VALUES(2,'2b4a61f15de74476','127.0.0.1','request','denied','6280abf5a3f37ad91f54487ad05fcd5234d8f56dacad27cc893db22d3786f8b9','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,'admin','Not owed.',0,1,0,12,NULL,1.79823429072741341593e+09,4.9518342907274131774e+09,NULL,1.79823429078273200991e+09,NULL,NULL,NULL,0,1.79823429078273200991e+09,0,NULL,NULL,NULL,NULL,0,NULL);
-INSERT INTO "drafts" VALUES(3,'4e8f4222e1577a7d','127.0.0.1','request','held','f550c02061691d8bed43aa567ff019fc87bb2327a7bee9f408074ca7373f662d','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,NULL,NULL,0,1,0,12,NULL,1.7982342908493068218e+09,4.9518342908493070604e+09,NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,NULL,NULL,NULL,0,NULL);
+INSERT INTO "drafts" VALUES(1,'3cdac8d1c759af57','127.0.0.1','request','sent','4c72298b5f5f7551a67df3b336bee0e459089f41384b8bb1cb3c3f5f2cca26c5','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,'admin',NULL,0,1,0,12,NULL,1.79823429036563491823e+09,NULL,NULL,1.79823429046599149701e+09,2231428088906127679,1.79823429064287447932e+09,200,1,1.79823429064288520815e+09,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
+INSERT INTO "drafts" VALUES(2,'2b4a61f15de74476','127.0.0.1','request','denied','6280abf5a3f37ad91f54487ad05fcd5234d8f56dacad27cc893db22d3786f8b9','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,'admin','Not owed.',0,1,0,12,NULL,1.79823429072741341593e+09,4.9518342907274131774e+09,NULL,1.79823429078273200991e+09,NULL,NULL,NULL,0,1.79823429078273200991e+09,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
+INSERT INTO "drafts" VALUES(3,'4e8f4222e1577a7d','127.0.0.1','request','held','f550c02061691d8bed43aa567ff019fc87bb2327a7bee9f408074ca7373f662d','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,NULL,NULL,0,1,0,12,NULL,1.7982342908493068218e+09,4.9518342908493070604e+09,NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
 CREATE TABLE escalations (
 	id TEXT NOT NULL, 
 	agent TEXT NOT NULL, 
@@ -171,6 +171,12 @@ CREATE TABLE settings (
 	PRIMARY KEY (name)
 );
 INSERT INTO "settings" VALUES('key','d7431104e1facf4fa5496595695cc926d5d186fda6aa9e4ad45107ce90457e79');
+CREATE TABLE tokens (
+	name TEXT NOT NULL, 
+	holder BIGINT, 
+	sealed BLOB, 
+	PRIMARY KEY (name)
+);
 CREATE INDEX drafts_agent ON drafts (state, agent, size);
 CREATE INDEX drafts_due ON drafts (state, expires_at);
 CREATE UNIQUE INDEX drafts_id ON drafts (id);

@@ -9,6 +9,7 @@ down_revision = "0001"
 
 def upgrade() -> None:
     _bind_approvals()
+    _keep_tokens()
 
 
 def _bind_approvals() -> None:
@@ -25,4 +26,14 @@ def _bind_approvals() -> None:
     op.execute("UPDATE grants SET scope = (SELECT scope FROM drafts WHERE drafts.id = grants.draft)")
     op.execute(
         "DELETE FROM grants WHERE approver != 'admin' AND approver NOT IN (SELECT name FROM approvers)"
+    )
+
+
+def _keep_tokens() -> None:
+    op.add_column("drafts", sa.Column("retry_at", sa.Double()))
+    op.create_table(
+        "tokens",
+        sa.Column("name", sa.Text(), primary_key=True),
+        sa.Column("holder", sa.BigInteger()),
+        sa.Column("sealed", sa.LargeBinary()),
     )

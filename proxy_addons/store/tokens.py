@@ -1,0 +1,78 @@
+"""What the gateway has minted, sealed, for all of its processes to share."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from proxy_addons.store.cipher import Cipher
+from proxy_addons.store.database import Database, StoreUnavailable
+from proxy_addons.store.presence import Presence
+from proxy_addons.store.tables import tokens
+
+POLL_SECONDS = 0.05
+
+
+@dataclass
+class Turn:
+    data: bytes | None = None
+    """As it was stored. What is here when the turn ends is stored in its place."""
+
+
+class Tokens:
+    def __init__(self, database: Database, cipher: Cipher, presence: Presence) -> None:
+        self._database, self.cipher, self._presence = database, cipher, presence
+        self._threads: dict[str, threading.Lock] = {}
+
+    def all(self) -> dict[str, bytes]:
+        with self._database.reading() as connection:
+            rows = connection.execute(tokens.select().where(tokens.c.sealed.is_not(None))).all()
+        return {row.name: self.cipher.open(f"tokens {row.name}", row.sealed) for row in rows}
+
+    @contextmanager
+    def turn(self, name: str, patience: float) -> Iterator[Turn]:
+        """One caller at a time, across processes. Raises TimeoutError if the turn does not come.
+
+        A turn ends with its process and never by the clock: a refresh token that is used twice is revoked.
+        """
+        deadline, lock = time.monotonic() + patience, self._threads.setdefault(name, threading.Lock())
+        if not lock.acquire(timeout=patience):
+            raise TimeoutError
+        try:
+            while not (turn := self._take(name)):
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                time.sleep(POLL_SECONDS)
+            try:
+                yield turn
+            finally:
+                self._give_up(name, turn)
+        finally:
+            lock.release()
+
+    def _take(self, name: str) -> Turn | None:
+        with self._database.writing() as connection:
+            mine = self._presence.mine()
+            row = connection.execute(tokens.select().filter_by(name=name)).first()
+            if not row:
+                connection.execute(tokens.insert(), {"name": name, "holder": mine})
+                return Turn()
+            if row.holder not in (None, mine) and self._presence.is_alive(row.holder, connection):
+                return None
+            connection.execute(sa.update(tokens).filter_by(name=name).values(holder=mine))
+            return Turn(row.sealed and self.cipher.open(f"tokens {name}", row.sealed))
+
+    def _give_up(self, name: str, turn: Turn) -> None:
+        """For as long as the store is down, since a rotated refresh token exists only here."""
+        sealed = turn.data and self.cipher.seal(f"tokens {name}", turn.data)
+        while True:
+            with suppress(StoreUnavailable):
+                with self._database.writing() as connection:
+                    connection.execute(
+                        sa.update(tokens).filter_by(name=name).values(holder=None, sealed=sealed)
+                    )
+                return
+            time.sleep(1)
