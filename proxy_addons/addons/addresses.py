@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from proxy_addons.decision.addresses import unwrap
 from proxy_addons.engine.flow import Clearance, Flow
+from proxy_addons.formats.readings import SAFE_METHODS
 from proxy_addons.model.target import Target
 from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.runtime.config import Config
@@ -22,7 +23,9 @@ class Addresses:
         addresses = await self.checked(config, target)
         if config.upstream and config.upstream.takes_name(target):
             addresses = (target.host,)
-        flow.clearance = Clearance(flow.egress, addresses, not flow.writes)
+        # A POST may count as a read and still spend something, as a refresh token is spent.
+        repeatable = flow.egress.method in SAFE_METHODS and not flow.writes
+        flow.clearance = Clearance(flow.egress, addresses, repeatable)
 
     async def checked(self, config: Config, target: Target) -> tuple[str, ...]:
         try:

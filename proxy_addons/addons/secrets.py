@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from urllib.parse import quote
 
+from proxy_addons.addons import ranges
 from proxy_addons.decision.placeholders import Use, fill_headers, fill_named
 from proxy_addons.decision.signatures import signature_of
 from proxy_addons.engine.flow import Flow
@@ -33,6 +34,7 @@ class _Visit:
     encoded: list[str] = field(default_factory=list)
     """Basic credentials and signatures, as they went out."""
     signs_in: bool = False
+    margin: int = 0
 
     @property
     def only_signs(self) -> bool:
@@ -49,12 +51,14 @@ class Secrets:
         visit = flow.metadata["secrets"] = _Visit(secrets) if secrets else None
         if not (visit and flow.clearance):
             return
-        request = await self._signed(flow, await self._filled(flow, visit))
+        request = await self._filled(flow, visit)
+        if not visit.only_signs:  # what the gateway can't read, it can't scrub
+            visit.margin = ranges.margin_for(_values(flow, visit))
+            headers = request.headers.without("sec-websocket-extensions", "available-dictionary")
+            request = replace(request, headers=ranges.widen(headers, visit.margin))
+        request = await self._signed(flow, request)
         if (sent := request.headers.get("authorization")) != flow.egress.headers.get("authorization"):
             visit.encoded.append(sent.split()[-1])
-        if not visit.only_signs:  # what the gateway can't read, it can't scrub
-            headers = request.headers.without("sec-websocket-extensions", "available-dictionary")
-            request = replace(request, headers=headers)
         flow.clearance = replace(flow.clearance, request=request)
 
     async def responseheaders(self, flow: Flow) -> None:
@@ -67,16 +71,17 @@ class Secrets:
             if not use.header:
                 _restore_placeholder(flow, use.placeholder, value)
         as_stored = visit.only_signs and head.status_code < 300  # AWS's clients check a body's checksum
-        if not as_stored and (coding := head.headers.pop("content-encoding", "")):
+        if coding := "" if as_stored else head.headers.pop("content-encoding", ""):
             head.headers.pop("content-length", None)
             flow.reader = Decoded(flow.reader, coding)
         if visit.signs_in and head.status_code != 101:
             await self._seal_tokens(flow, next(iter(visit.filled)).name)
         if any(secret.is_minted for secret in visit.secrets):
             await keyring.catch_up(self._tokens)
-        kept = [value for secret in visit.secrets for value in keyring.values(secret.name)]
-        if values := [*kept, *visit.filled.values(), *visit.encoded]:
+        if values := _values(flow, visit):
             _scrub(flow, Scrubber(values))
+        if visit.margin:
+            ranges.narrow(flow, visit.margin, was_encoded=coding not in ("", "identity"))
 
     async def _filled(self, flow: Flow, visit: _Visit) -> Request:
         request, config = flow.egress, flow.config
@@ -113,6 +118,11 @@ class Secrets:
         if sealed != answer:
             flow.head.headers["Content-Length"] = str(len(sealed))
         flow.reader = Resumed(sealed, reader)
+
+
+def _values(flow: Flow, visit: _Visit) -> list[str]:
+    kept = [value for secret in visit.secrets for value in flow.config.keyring.values(secret.name)]
+    return [*kept, *visit.filled.values(), *visit.encoded]
 
 
 def _restore_placeholder(flow: Flow, placeholder: str, value: str) -> None:

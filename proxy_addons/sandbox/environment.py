@@ -47,6 +47,8 @@ def client_variables(proxy_url: str, folder: Path) -> dict[str, str]:
         **dict.fromkeys(_PROXY_VARIABLES, proxy_url),
         **dict.fromkeys(("NO_PROXY", "no_proxy"), ",".join(_LOOPBACK)),
         **dict.fromkeys(_CA_VARIABLES, str(folder / "ca.pem")),
+        # Or git first connects without its password, and may be taken for the agent listed by this address.
+        "GIT_HTTP_PROXY_AUTHMETHOD": "basic",
         "NODE_USE_ENV_PROXY": "1",
         "WGETRC": str(folder / "wgetrc"),
         "APT_CONFIG": str(folder / "apt.conf"),
