@@ -84,7 +84,7 @@ class Rulebook:
         if "upgrade" in request.headers:
             why = f"The WebSocket is refused: the gateway can't judge its messages. {_ASK}"
             return Verdict(Outcome.REFUSED, Reason.WRITE, why, None, replace(operation, write=True))
-        if not operation.write:
+        if not (operation.write or (operation.risk and operation.risk.held)):
             return Verdict(Outcome.ALLOWED, Reason.READ, operation=operation)
         if operation.risk and not operation.risk.held:
             return Verdict(Outcome.ALLOWED, Reason.RULE, operation=operation)
@@ -97,6 +97,8 @@ class Rulebook:
 def why_held(risk: Risk | None) -> str:
     if risk is None:
         return "No rule covers this write."
+    if risk.secret:
+        return "It hands a stored secret to the agent."
     reasons = ["moves money"] * risk.money + ["can't be undone"] * (not risk.reversible)
     return f"It {' and '.join(reasons)}."
 

@@ -2,15 +2,33 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
 from proxy_addons.policy.conditions import FieldName, Method, PathPattern, Wanted
 from proxy_addons.policy.hosts import Host
 from proxy_addons.policy.values import Many, Name, Risk, Section
 
 type Parser = Literal[
-    "git-fetch", "git-push", "git-lfs", "graphql", "mcp", "aws", "s3", "inference", "oauth", "mail"
+    "git-fetch",
+    "git-push",
+    "git-lfs",
+    "graphql",
+    "mcp",
+    "aws",
+    "s3",
+    "inference",
+    "oauth",
+    "mail",
+    "telegram",
 ]
+
+Listing = Annotated[
+    str,
+    StringConstraints(
+        pattern=r"^(anthropic|aws|cloudflare|github|google|openai|slack|stripe)\.(read|secret|write)$"
+    ),
+]
+"""What one of the tables made from vendors' specs must say of a request."""
 
 
 class Endpoint(Section):
@@ -23,7 +41,10 @@ class Endpoint(Section):
     path: Many[PathPattern] = ()
     query: dict[str, Wanted] = Field(default_factory=dict)
     body: dict[str, Wanted] = Field(default_factory=dict)
+    any_host: bool = False
+    listed: Listing | None = None
     parser: Parser | None = None
+    facts: dict[str, str] = Field(default_factory=dict)
 
     read: bool = False
     risk: Risk = Risk.model_construct()
@@ -49,6 +70,7 @@ class Endpoint(Section):
 class Service(Section):
     name: Name
     hosts: Many[Host] = ()
+    base_paths: Many[PathPattern] = ()
     operations: Many[Endpoint] = ()
     enabled: bool = True
 

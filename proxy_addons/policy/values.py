@@ -159,12 +159,14 @@ UniqueNames = AfterValidator(_unique_names)
 
 
 class Risk(Section):
-    """What is left unsaid is taken at its worst, except that money must be declared."""
+    """What is left unsaid is taken at its worst, except that money and secrets must be declared."""
 
     write: bool = True
     reversible: bool = False
     money: bool = False
+    secret: bool = False
+    """Its answer holds a stored secret."""
 
     @property
     def held(self) -> bool:
-        return self.write and (not self.reversible or self.money)
+        return self.secret or (self.write and (not self.reversible or self.money))

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from proxy_addons.formats.content import Content, Unreadable
 from proxy_addons.formats.readings import SAFE_METHODS, Reading
 from proxy_addons.model.verdict import Operation
-from proxy_addons.policy.hosts import patterns_for
+from proxy_addons.policy.hosts import HostSet, as_address, patterns_for
 from proxy_addons.policy.loader import PolicyError, load_document
 from proxy_addons.policy.services import Catalogue, Endpoint, Parser, Service
 from proxy_addons.policy.values import suggest
 from proxy_addons.services.describing import PLAIN_READ, PLAIN_WRITE, describe, plain
+from proxy_addons.services.listed import is_listed
 from proxy_addons.services.parsed import Facts, Parsed
 from proxy_addons.services.parsers import PARSERS
 from proxy_addons.services.patterns import Match, glob, match_condition, match_path
@@ -39,6 +41,7 @@ def in_force(own: Sequence[Service]) -> list[Service]:
     for service in own:
         if base := others.pop(service.name, None):
             both = {"hosts": base.hosts + service.hosts, "operations": service.operations + base.operations}
+            both |= {"base_paths": service.base_paths + base.base_paths} if base.base_paths else {}
             service = service.model_copy(update=both)
         elif not (service.hosts and service.operations):
             problem = f"'{service.name}' is not built in, so it needs hosts and operations"
@@ -47,46 +50,79 @@ def in_force(own: Sequence[Service]) -> list[Service]:
     return [service for service in [*merged, *others.values()] if service.enabled]
 
 
+class Candidate(NamedTuple):
+    """An operation whose host, method and path a request has."""
+
+    name: str
+    endpoint: Endpoint
+    reading: Reading
+    """Without its service's base path."""
+    captured: dict[str, str]
+
+
 class Services:
     def __init__(self, own: Sequence[Service]) -> None:
         self._by_host: dict[str, list[tuple[int, Service]]] = defaultdict(list)
         self.names = {PLAIN_READ, PLAIN_WRITE}
+        services = in_force(own)
         # Those for any host go first, so that a push is a push wherever it goes.
-        for rank, service in enumerate(sorted(in_force(own), key=lambda service: "*" not in service.hosts)):
+        ranked = sorted([*services, *_for_any_host(services)], key=lambda service: "*" not in service.hosts)
+        for rank, service in enumerate(ranked):
             self.names |= {f"{service.name}.{endpoint.name}" for endpoint in service.operations}
             for host in service.hosts:
                 self._by_host[host].append((rank, service))
         self._endpoints = lru_cache(4096)(self._find_endpoints)
 
     def may_know(self, host: str, reading: Reading) -> bool:
-        return any(self._candidates(host, reading))
+        return any(self.candidates(host, reading))
 
     def parses(self, host: str, parser: Parser) -> bool:
         return any(endpoint.parser == parser for _, endpoint in self._endpoints(host, "POST"))
 
     def meaning(self, content: Content, reading: Reading) -> Meaning:
-        for name, endpoint, captured in self._candidates(content.request.target.host, reading):
+        for name, endpoint, within, captured in self.candidates(content.request.target.host, reading):
             if not _has_fields(endpoint, content):
                 continue
+            if endpoint.listed and not is_listed(endpoint.listed, content, within):
+                continue
             parsed = _parse(endpoint, content)
+            facts = parsed.facts if parsed else None
+            if any((facts or {}).get(fact) != [value] for fact, value in endpoint.facts.items()):
+                continue
             if not endpoint.read or (parsed and parsed.reads):
-                facts = parsed.facts if parsed else None
                 return Meaning(describe(name, endpoint, content, reading, captured, facts), facts)
         return Meaning(plain(content, reading), {})
 
-    def _candidates(self, host: str, reading: Reading) -> Iterator[tuple[str, Endpoint, dict[str, str]]]:
-        for name, endpoint in self._endpoints(host, reading.method):
-            if (captured := match_path(endpoint.path, reading.path, loosely=not endpoint.read)) is not None:
-                yield name, endpoint, captured
+    def candidates(self, host: str, reading: Reading) -> Iterator[Candidate]:
+        for service, endpoint in self._endpoints(host, reading.method):
+            within = _below(service.base_paths, reading) if service.base_paths else reading
+            if (captured := match_path(endpoint.path, within.path, loosely=not endpoint.read)) is not None:
+                yield Candidate(f"{service.name}.{endpoint.name}", endpoint, within, captured)
 
-    def _find_endpoints(self, host: str, method: str) -> list[tuple[str, Endpoint]]:
-        services = dict(entry for pattern in patterns_for(host) for entry in self._by_host.get(pattern, ()))
+    def _find_endpoints(self, host: str, method: str) -> list[tuple[Service, Endpoint]]:
+        patterns = (
+            [it for it in self._by_host if host in HostSet([it])] if as_address(host) else patterns_for(host)
+        )
+        services = dict(entry for pattern in patterns for entry in self._by_host.get(pattern, ()))
         return [
-            (f"{service.name}.{endpoint.name}", endpoint)
+            (service, endpoint)
             for _, service in sorted(services.items())
             for endpoint in service.operations
             if _takes(endpoint, method) and any(glob(pattern, host) for pattern in endpoint.host or "*")
         ]
+
+
+def _for_any_host(services: Sequence[Service]) -> Iterator[Service]:
+    for service in services:
+        if anywhere := tuple(endpoint for endpoint in service.operations if endpoint.any_host):
+            yield service.model_copy(update={"hosts": ("*",), "operations": anywhere})
+
+
+def _below(base_paths: Sequence[str], reading: Reading) -> Reading:
+    for base in (path.removesuffix("/") for path in base_paths):
+        if reading.path.startswith(f"{base}/"):
+            return Reading(reading.method, reading.path.removeprefix(base))
+    return reading
 
 
 def _takes(endpoint: Endpoint, method: str) -> bool:

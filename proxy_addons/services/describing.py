@@ -56,6 +56,8 @@ def describe(
         "amount": f"{amount:,f}" if amount is not None and amount.is_finite() else "an unstated amount",
         "recipients": _people(recipients),
     }
+    if "{digest}" in endpoint.target:
+        words["digest"] = _digest(content)
     # A grant must not cover one unread body because it covered another.
     places = re.findall(r"(?:body|query)\.[^|}]+", endpoint.target)
     understood = facts is not None and None not in map(content.values, places)

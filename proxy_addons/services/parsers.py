@@ -9,17 +9,14 @@ from typing import Any
 from proxy_addons.formats.content import Content, Unreadable
 from proxy_addons.formats.encoding import take
 from proxy_addons.policy.services import Parser
-from proxy_addons.services import aws, git, graphql
+from proxy_addons.services import aws, git, graphql, inference
 from proxy_addons.services.parsed import Parsed
 
 _MCP_READS = re.compile(
     r"initialize|ping|server/discover|notifications/.+|(tools|prompts|resources|resources/templates|tasks)/list"
     r"|prompts/get|resources/(read|subscribe|unsubscribe)|completion/complete|logging/setLevel|tasks/(get|result)"
+    r"|subscriptions/listen"
 )
-_REMOTE_KEYS = {"mcp_servers", "mcpservers", "server_url", "connector_id", "connectors", "network_policy"}
-_SWITCHED_OFF: tuple[object, ...] = (None, "", [], {}, {"type": "disabled"})
-_HOLD_TOOLS = {"tools", "input", "container", "environment", "requests", "request", "params"}
-_HOLD_TOOLS |= {"additionalmodelrequestfields"}
 _TOKEN_GRANTS = re.compile(
     r"authorization_code|(refresh|access)_token|client_credentials|password|urn:ietf:params:oauth:.+"
 )
@@ -49,18 +46,13 @@ def _mcp(content: Content) -> Parsed:
     return Parsed(not calls, {"mcp_tool": calls})
 
 
-def _inference(content: Content) -> Parsed:
-    """A model call reads, unless the provider is asked to reach other systems for it."""
-    remote: list[str] = []
-    pending = [_members(content.json)]
-    for item in pending:  # grows as it is walked
-        remote += [key for key in item if key.lower() in _REMOTE_KEYS and item[key] not in _SWITCHED_OFF]
-        remote += ["mcp"] if str(item.get("type")).startswith("mcp") else []
-        for key in item:
-            nested = item[key] if isinstance(item[key], list) else [item[key]]
-            if key.lower() in _HOLD_TOOLS:
-                pending += [each for each in nested if isinstance(each, dict)]
-    return Parsed(not remote, {"remote": list(dict.fromkeys(remote))})
+def _telegram(content: Content) -> Parsed:
+    """`getUpdates` with a negative offset drops updates that nobody has seen."""
+    if content.body is None:
+        raise Unreadable("its fields can't be read")
+    fields = [*content.query.items(), *content.body.items()]
+    offsets = [value for name, values in fields if name.lower() == "offset" for value in values]
+    return Parsed(all(re.fullmatch("[0-9]{0,10}", offset) for offset in offsets))
 
 
 def _oauth(content: Content) -> Parsed:
@@ -96,7 +88,8 @@ PARSERS: dict[Parser, Callable[[Content], Parsed]] = {
     "mcp": _mcp,
     "aws": aws.parse_call,
     "s3": aws.parse_s3,
-    "inference": _inference,
+    "inference": inference.parse,
     "oauth": _oauth,
+    "telegram": _telegram,
     "mail": _mail,
 }

@@ -80,7 +80,7 @@ def test_graphql_on_a_listed_host(query, body, expected):
     "asked",
     [
         ask("POST example.com/graphql", {"query": "{ a }"}),
-        ask("POST gitlab.com/api/v4/projects/1/repository/files/graphql", {"query": "{ a }"}),
+        ask("POST api.linear.app/projects/1/files/graphql", {"query": "{ a }"}),
         ask("GET example.com/api?query=" + quote(MUTATION)),
         ask("GET example.com/api?query=mutation" + "{a" * 3000 + "}" * 3000),
         ask("POST example.com/mcp", {"jsonrpc": "2.0", "method": "tools/list"}),

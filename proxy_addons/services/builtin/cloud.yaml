@@ -1,7 +1,45 @@
 # Cloud APIs and storage. Their requests are signed, so approval lets the agent's retry through.
 services:
+  - name: google
+    hosts: ["*.googleapis.com", "*.clients6.google.com"]
+    operations:
+      - {name: read, listed: google.read, read: true}
+      - &secret
+        name: read_secret
+        methods: [GET, HEAD, OPTIONS, POST]
+        listed: google.secret
+        risk: {write: false, secret: true}
+        summary: "read a secret: {host}{path}"
+        target: "{origin}{path} {digest}"
+        replayable: false
+      - {name: write, methods: [GET, HEAD, OPTIONS], listed: google.write}
+
+  # Name a cluster with `services: [{name: kubernetes, hosts: k8s.example.com}]`.
+  - name: kubernetes
+    hosts: ["*.eks.amazonaws.com", "*.azmk8s.io", "*.gke.goog", "*.k8s.ondigitalocean.com", kubernetes.default.svc]
+    operations:
+      - <<: *secret
+        any_host: true
+        listed: null
+        methods: [GET, HEAD, OPTIONS]
+        path: ["/api/v1/namespaces/{namespace}/secrets*", /api/v1/secrets, /api/v1/watch/*secrets*]
+      - name: review
+        path: ["/apis/authorization.k8s.io/v1/{review}", /apis/authentication.k8s.io/v1/selfsubjectreviews]
+        read: true
+      - name: connect
+        methods: [GET, HEAD, OPTIONS, POST, PUT, PATCH, DELETE]
+        path:
+          - /api/v1/namespaces/{namespace}/pods/{name}/exec
+          - /api/v1/namespaces/{namespace}/pods/{name}/attach
+          - /api/v1/namespaces/{namespace}/pods/{name}/portforward
+          - /api/v1/namespaces/{namespace}/{kind}/{name}/proxy*
+          - /api/v1/nodes/{name}/proxy*
+        summary: "reach into {name} on {host}: {path} {query.command|}"
+        target: "{method} {origin}{path} {digest}"
+      - {name: write, path: [/api/*, /apis/*]}
+
   - name: s3
-    hosts: &aws ["*.amazonaws.com", "*.amazonaws.com.cn", "*.api.aws"]
+    hosts: &aws ["*.amazonaws.com", "*.amazonaws.com.cn", "*.api.aws", "*.api.amazonwebservices.com.cn"]
     operations:
       - &upload
         name: upload
@@ -9,6 +47,7 @@ services:
         methods: [PUT, DELETE]
         query: {uploadId: "*"}
         parser: s3
+        facts: {change: upload}
         summary: "upload to s3://{object}"
         target: "{host} s3://{object}"
         replayable: false
@@ -16,6 +55,8 @@ services:
       - {<<: *upload, methods: POST, query: {uploads: "*"}}
       - {<<: *upload, methods: POST, step: false, closes: true}
       - {<<: *upload, methods: PUT, query: {}, step: false}
+      - &copy {<<: *upload, name: copy, methods: PUT, facts: {change: copy}, summary: "copy to s3://{object}"}
+      - {<<: *copy, query: {}, step: false}
       - name: write
         host: *s3
         parser: s3
@@ -60,7 +101,29 @@ services:
         parser: inference
         read: true
         inference: true
-      - {name: read, methods: [GET, HEAD, OPTIONS, POST], parser: aws, read: true}
+      - name: inference
+        host: [bedrock-mantle.*.api.aws, aws-external-anthropic.*.api.aws, bedrock-runtime.*.amazonaws.com]
+        path:
+          - /v1/messages
+          - /v1/messages/count_tokens
+          - /anthropic/v1/messages
+          - /anthropic/v1/messages/count_tokens
+          - /v1/responses
+          - /v1/chat/completions
+          - /openai/v1/responses
+          - /openai/v1/chat/completions
+        parser: inference
+        read: true
+        inference: true
+      - {name: read, methods: &any [GET, HEAD, OPTIONS, POST, PUT], listed: aws.read, read: true}
+      - name: read_secret
+        methods: *any
+        listed: aws.secret
+        parser: aws
+        risk: {write: false, secret: true}
+        summary: "read a secret: {action|path} on {host} {body.SecretId|body.SecretIdList|body.Name|body.Names|body.Path|}"
+        target: "{origin}{path} {action|} {digest}"
+        replayable: false
       - name: write
         methods: [GET, HEAD, OPTIONS, POST, PUT, PATCH, DELETE]
         parser: aws
@@ -93,5 +156,6 @@ services:
         step: true
       - {<<: *blob, query: {comp: blocklist}, step: false, closes: true}
       - {name: write, query: {comp: "*"}, target: "{method} {origin}{path} {query.comp}", replayable: false}
+      - {name: write, query: {restype: "*"}, target: "{method} {origin}{path} {query.restype}", replayable: false}
       - {<<: *blob, query: {}, step: false}
       - {name: write, replayable: false}

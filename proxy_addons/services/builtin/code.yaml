@@ -23,7 +23,8 @@ services:
         replayable: false
 
   - name: github
-    hosts: [api.github.com, uploads.github.com]
+    hosts: [api.github.com, uploads.github.com, "*.ghe.com"]
+    base_paths: [/api/v3, /api/uploads, /api]   # GitHub Enterprise Server's
     operations:
       - {name: query, methods: [GET, POST], path: /graphql, parser: graphql, read: true}
       - name: mutation
@@ -33,6 +34,16 @@ services:
         summary: "GitHub mutation {graphql}"
         target: "{origin}{path} {graphql}"
       - {name: render_markdown, path: [/markdown, /markdown/raw], read: true}
+      - {name: read, listed: github.read, read: true}
+      - {name: token, path: [/login/oauth/access_token, /login/device/code], parser: oauth, read: true}
+      - &secret
+        name: read_secret
+        methods: [GET, HEAD, OPTIONS, POST]
+        listed: github.secret
+        risk: {write: false, secret: true}
+        summary: "read a secret: {host}{path}"
+        target: "{origin}{path} {digest}"
+        replayable: false
       - name: open_issue
         methods: POST
         path: /repos/{owner}/{repo}/issues
@@ -55,3 +66,45 @@ services:
         summary: "release {body.tag_name} of {owner}/{repo}"
       - {name: delete_repo, methods: DELETE, path: "/repos/{owner}/{repo}", summary: "delete {owner}/{repo}"}
       - {name: write}
+
+  - name: gitlab
+    hosts: gitlab.com
+    operations:
+      - {name: query, methods: [GET, POST], path: /api/graphql, parser: graphql, read: true}
+      - name: mutation
+        methods: [GET, POST]
+        path: /api/graphql
+        parser: graphql
+        summary: "GitLab mutation {graphql}"
+        target: "{origin}{path} {graphql} {digest}"
+      - {name: read, path: [/api/v4/markdown, "/api/v4/projects/{project*}/ci/lint"], read: true}
+      - {name: token, path: [/oauth/token, /oauth/authorize_device], parser: oauth, read: true}
+      # A project's name has an escaped slash, so a file's path must not be taken for the end of one.
+      - {name: write, path: "/api/v4/projects/{project*}/repository/*"}
+      - <<: *secret
+        listed: null
+        methods: [GET, HEAD, OPTIONS]
+        path:
+          - /api/v4/*/variables
+          - /api/v4/*/variables/{key}
+          - /api/v4/projects/*/secure_files/{file}/download
+          - /api/v4/projects/*/terraform/state/*
+          - /api/v4/projects/*/triggers
+          - /api/v4/projects/*/triggers/{trigger}
+      - name: comment
+        methods: POST
+        path: ["/api/v4/projects/{project*}/issues/{number}/notes", "/api/v4/projects/{project*}/merge_requests/{number}/notes"]
+        summary: "comment on number {number} of {project}"
+      - name: open_issue
+        methods: POST
+        path: /api/v4/projects/{project*}/issues
+        summary: "open the issue '{body.title|query.title}' on {project}"
+      - name: open_mr
+        methods: POST
+        path: /api/v4/projects/{project*}/merge_requests
+        summary: "open the merge request '{body.title|query.title}' on {project}"
+      - name: merge_mr
+        methods: PUT
+        path: /api/v4/projects/{project*}/merge_requests/{number}/merge
+        summary: "merge {project}!{number}"
+      - {name: write, path: /api/*}

@@ -34,6 +34,15 @@ services:
     hosts: api.cloudflare.com
     operations:
       - {name: query, methods: [GET, POST], path: /client/v4/graphql, parser: graphql, read: true}
+      - {name: read, listed: cloudflare.read, read: true}
+      - name: read_secret
+        methods: [GET, HEAD, OPTIONS]
+        listed: cloudflare.secret
+        risk: {write: false, secret: true}
+        summary: "read a secret: {host}{path}"
+        target: "{origin}{path} {digest}"
+        replayable: false
+      - {name: write, methods: [GET, HEAD, OPTIONS], listed: cloudflare.write}
       - {name: deploy_hook, methods: POST, path: "*/deploy_hooks/*", summary: run a Cloudflare deploy hook}
       - <<: *deploy
         methods: [POST, PUT, PATCH]

@@ -49,24 +49,20 @@ services:
 
   # Slack and Telegram take every method by GET as well as by POST.
   - name: slack
-    hosts: [slack.com, "*.slack.com"]
+    hosts: [slack.com, "*.slack.com", slack-gov.com, "*.slack-gov.com"]
     operations:
-      - {name: post, host: hooks.slack.com, summary: post to a Slack webhook}
+      - {name: post, host: hooks.*, summary: post to a Slack webhook}
       - name: read
         methods: [GET, HEAD, OPTIONS, POST]
-        path:
-          - /api/{family}.list
-          - /api/{family}.info
-          - /api/{family}.get
-          - /api/{family}.test
-          - /api/conversations.history
-          - /api/conversations.replies
-          - /api/conversations.members
-          - /api/search.{what}
-          - /api/users.lookupByEmail
-          - /api/users.conversations
-          - /api/chat.getPermalink
+        listed: slack.read
         read: true
+      - name: read_secret
+        methods: [GET, HEAD, OPTIONS, POST]
+        listed: slack.secret
+        risk: {write: false, secret: true}
+        summary: "read a secret: {host}{path}"
+        target: "{origin}{path} {digest}"
+        replayable: false
       - name: write
         methods: [GET, HEAD, OPTIONS, POST]
         path: "/api/{call*}"
@@ -76,7 +72,7 @@ services:
   - name: telegram
     hosts: api.telegram.org
     operations:
-      - {name: read, methods: [GET, HEAD, OPTIONS, POST], path: "/bot{token}/get{what}", read: true}
+      - {name: read, methods: [GET, HEAD, OPTIONS, POST], path: "/bot{token}/get{what}", parser: telegram, read: true}
       - name: write
         methods: [GET, HEAD, OPTIONS, POST]
         path: ["/bot{token}/{call*}", "/bot{token}"]

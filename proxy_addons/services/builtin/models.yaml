@@ -3,6 +3,7 @@ services:
   - name: openai
     hosts:
       - api.openai.com
+      - "*.api.openai.com"
       - "*.openai.azure.com"
       - "*.services.ai.azure.com"
       - "*.cognitiveservices.azure.com"
@@ -65,6 +66,7 @@ services:
         parser: inference
         inference: true
         summary: "model call to {host} that may use remote tools ({remote|body.agent})"
+      - {name: read, listed: openai.read, read: true}
 
   - name: anthropic
     hosts: [api.anthropic.com, "*.services.ai.azure.com", api.deepseek.com, openrouter.ai]
@@ -82,6 +84,7 @@ services:
         read: true
         inference: true
       - {<<: *remote, path: *anthropic}
+      - {name: write, methods: [GET, HEAD, OPTIONS], listed: anthropic.write}
 
   - name: gemini
     hosts: "*.googleapis.com"
@@ -91,11 +94,14 @@ services:
           - generativelanguage.googleapis.com
           - aiplatform.googleapis.com
           - "*-aiplatform.googleapis.com"
+          - "*aiplatform.mtls.googleapis.com"
+          - aiplatform.*.rep.googleapis.com
           - cloudcode-pa.googleapis.com
         path: &gemini
           - "*/models/{model}:generateContent"
           - "*/models/{model}:streamGenerateContent"
           - "*/models/{model}:countTokens"
+          - "*/models/{model}:computeTokens"
           - "*/models/{model}:embedContent"
           - "*/models/{model}:batchEmbedContents"
           - "*/models/{model}:rawPredict"

@@ -3,6 +3,14 @@ services:
   - name: stripe
     hosts: api.stripe.com
     operations:
+      - {name: read, listed: stripe.read, read: true}
+      - name: read_secret
+        methods: [GET, HEAD, OPTIONS]
+        listed: stripe.secret
+        risk: {write: false, secret: true}
+        summary: "read a secret: {host}{path}"
+        target: "{origin}{path} {digest}"
+        replayable: false
       - &money
         name: refund
         methods: POST

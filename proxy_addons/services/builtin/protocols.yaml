@@ -1,7 +1,7 @@
 # Reads that POST. To add a host: `services: [{name: graphql, hosts: api.example.com}]`.
 services:
   - name: graphql
-    hosts: [gitlab.com, api.linear.app]
+    hosts: api.linear.app
     operations:
       # Paths are exact: under a wildcard, a REST write to a file named "graphql" would be a read.
       - name: query
@@ -62,11 +62,13 @@ services:
       - sts.googleapis.com
       - login.microsoftonline.com
       - github.com
-      - gitlab.com
       - auth.openai.com
+      - mtls.auth.openai.com
+      - api.anthropic.com
       - console.anthropic.com
       - platform.claude.com
       - accounts.google.com
+      - "*.signin.aws.amazon.com"
     operations:
       - name: token
         path:
