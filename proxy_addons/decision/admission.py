@@ -19,7 +19,7 @@ from proxy_addons.model.verdict import Reason, Verdict
 from proxy_addons.policy.approvals import Approvals
 from proxy_addons.policy.rules import Rule
 
-BEYOND_GRANTS = (Reason.PERSONAL_DATA, Reason.ADDON)
+BEYOND_GRANTS = (Reason.PERSONAL_DATA, Reason.UNSCREENED, Reason.ADDON)
 """Holds for something that the grant's approver never saw."""
 
 _MARKED = "This agent has read text that looks like a planted instruction."

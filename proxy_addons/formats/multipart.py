@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from python_multipart.multipart import MultipartParser, parse_options_header
@@ -18,7 +18,7 @@ _ENCODED = re.compile(
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Part:
     headers: bytes = b""
     start: bytes = b""
@@ -32,6 +32,14 @@ class Part:
     @property
     def filename(self) -> str:
         return self._disposition(b"filename")
+
+    @property
+    def kind(self) -> str:
+        return parse_options_header(self._header(b"content-type"))[0].decode("latin-1").lower()
+
+    @property
+    def is_base64(self) -> bool:
+        return self._header(b"content-transfer-encoding").strip().lower() == b"base64"
 
     @property
     def is_text(self) -> bool:
@@ -48,26 +56,33 @@ class Part:
         return f"({self.filename or 'text'}, {self.size:,} bytes)"
 
     def _disposition(self, option: bytes) -> str:
-        for line in self.headers.splitlines():
-            name, _, value = line.partition(b":")
-            if name.lower() == b"content-disposition":
-                return parse_options_header(value)[1].get(option, b"").decode(errors="replace")
-        return ""
+        options = parse_options_header(self._header(b"content-disposition"))[1]
+        return options.get(option, b"").decode(errors="replace")
+
+    def _header(self, wanted: bytes) -> bytes:
+        fields = (line.partition(b":") for line in self.headers.splitlines())
+        return next((value for name, _, value in fields if name.lower() == wanted), b"")
 
 
 def split_parts(chunks: Iterable[bytes], content_type: str) -> list[Part]:
     """Raises ValueError unless the body is whole and well formed."""
+    parts: dict[Part, None] = {}
+    for part, piece in part_pieces(chunks, content_type):
+        parts[part] = None
+        part.start += piece[: KEPT - len(part.start)]
+        part.size += len(piece)
+        part.digest.update(piece)
+    return list(parts)
+
+
+def part_pieces(chunks: Iterable[bytes], content_type: str) -> Iterator[tuple[Part, bytes]]:
+    """Each part's data as it comes, starting with b"". Only the parts' headers are filled in."""
     parts: list[Part] = []
+    pieces: list[tuple[Part, bytes]] = []
     ended: list[bool] = []
 
     def header(text: bytes) -> None:
         parts[-1].headers += text
-
-    def data(buffer: bytes, start: int, end: int) -> None:
-        part = parts[-1]
-        part.start += buffer[start : min(end, start + KEPT - len(part.start))]
-        part.size += end - start
-        part.digest.update(buffer[start:end])
 
     def header_value(buffer: bytes, start: int, end: int) -> None:
         named = b":" in parts[-1].headers.rpartition(b"\n")[2]
@@ -80,7 +95,8 @@ def split_parts(chunks: Iterable[bytes], content_type: str) -> list[Part]:
             "on_header_field": lambda buffer, start, end: header(buffer[start:end]),
             "on_header_value": header_value,
             "on_header_end": lambda: header(b"\n"),
-            "on_part_data": data,
+            "on_headers_finished": lambda: pieces.append((parts[-1], b"")),
+            "on_part_data": lambda buffer, start, end: pieces.append((parts[-1], buffer[start:end])),
             "on_end": lambda: ended.append(True),
         },
     )
@@ -90,6 +106,7 @@ def split_parts(chunks: Iterable[bytes], content_type: str) -> list[Part]:
         size += len(chunk)
         if len(parts) > MOST_PARTS or size > LARGEST:
             raise ValueError("it has too many parts, or is too large")
+        yield from pieces
+        pieces.clear()
     if not ended:
         raise ValueError("its last part does not end")
-    return parts

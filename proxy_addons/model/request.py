@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
+from proxy_addons.model.findings import NO_FINDINGS, Findings
 from proxy_addons.model.principal import NOBODY, Principal
 from proxy_addons.model.target import Target
 
@@ -84,6 +85,7 @@ class Request:
     principal: Principal = NOBODY
     tool: str = ""
     """The HTTP tool that the gateway makes this request for."""
+    findings: Findings = NO_FINDINGS
 
 
 @dataclass(frozen=True, slots=True)

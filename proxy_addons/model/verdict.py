@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from decimal import Decimal
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from proxy_addons.model.request import Request
     from proxy_addons.policy.rules import Rule
     from proxy_addons.policy.values import Risk
+
+type Lookup = Literal["git-push", "github-ids", "stripe-payment"]
 
 
 class Outcome(StrEnum):
@@ -57,6 +59,7 @@ class Reason(StrEnum):
     TOO_LARGE = auto()
     SECRET = auto()
     PERSONAL_DATA = auto()
+    UNSCREENED = auto()
     INJECTION = auto()
     BLOCKLIST = auto()
     UNSAFE = auto()
@@ -111,6 +114,16 @@ class Operation:
     """The target of those steps, which may name less than this request does."""
     inference: bool = False
     """A model call, whose body is a conversation."""
+    lookup: Lookup | None = None
+    """What must be found out about it before its verdict is final."""
+    currency: str | None = None
+    """Of `amount`. It is "" if that is not known."""
+    minor_units: bool = False
+    """`amount` counts a unit of unknown worth, so it is within no rule's bounds."""
+    once: bool = False
+    """It destroys history, so no grant covers it."""
+    slot: str | None = None
+    """A later write with the same slot replaces this one's draft."""
 
 
 @dataclass(frozen=True, slots=True)

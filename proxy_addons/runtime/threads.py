@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from weakref import WeakValueDictionary
 
+from proxy_addons.formats.uploads import may_expand
 from proxy_addons.model.request import Request
 from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.telemetry import metrics
@@ -50,8 +51,12 @@ RESPONSES = Lane(4, "scan", patience=None)
 
 async def off_loop_if_large[T](function: Callable[[Request], T], request: Request) -> T:
     """Call a function that reads the body, off the event loop unless that is sure to be quick."""
-    size = HEAVY_BODY if "content-encoding" in request.headers else request.body.size
-    if size <= LIGHT_BODY:
+    light = request.body.size <= LIGHT_BODY and "content-encoding" not in request.headers
+    if light and not may_expand(request):
         return function(request)
-    lane = _HEAVY if size >= HEAVY_BODY else _ORDINARY
-    return await lane.run(request.principal.agent, partial(function, request))
+    return await off_loop(partial(function, request), request)
+
+
+async def off_loop[T](job: Callable[[], T], request: Request) -> T:
+    heavy = request.body.size >= HEAVY_BODY or "content-encoding" in request.headers
+    return await (_HEAVY if heavy else _ORDINARY).run(request.principal.agent, job)

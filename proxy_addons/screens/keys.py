@@ -117,7 +117,10 @@ class OwnSecrets:
 
     def redact(self, text: str) -> str:
         """Mask these, and well-known keys too."""
+        return mask_keys(self.mask(text))
+
+    def mask(self, text: str) -> str:
         _, pattern = self._finder
         if pattern and pattern.search(data := utf8(text)):
             text = pattern.sub(MASK, data).decode()
-        return mask_keys(text)
+        return text

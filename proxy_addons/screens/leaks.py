@@ -9,6 +9,7 @@ from proxy_addons.model.request import Request, read_basic
 from proxy_addons.model.verdict import CLEAN, Outcome, Reason, Verdict, refuse
 from proxy_addons.policy import Policy
 from proxy_addons.policy.hosts import HostSet
+from proxy_addons.screens.files import OVERLAP, FileScreen
 from proxy_addons.screens.keys import OwnSecrets, keys_in, keys_in_host, mask_keys
 from proxy_addons.screens.patterns import overlapping, utf8
 from proxy_addons.screens.personal import Tally
@@ -16,7 +17,6 @@ from proxy_addons.screens.self_hosted import SelfHosted
 
 __all__ = ["LeakScreen", "mask_keys"]
 
-OVERLAP = 1024
 MAX_EXPANSION = 100
 FREE_EXPANSION = 32 << 20
 """A compressed body may grow to this many bytes, or by MAX_EXPANSION if that is more."""
@@ -46,14 +46,28 @@ class LeakScreen:
     def check(self, request: Request, inference: bool) -> Verdict:
         """A conversation is searched only for the gateway's secrets: it comes again with every later call."""
         try:
-            return self._check(request, inference)
+            verdict = self._check(request, inference)
         except Undecodable as error:
             return refuse(
                 Reason.SECRET, f"The body can't be checked for secrets: {error}. Send it uncompressed."
             )
+        if inference or not (request.body.size and (files := self.for_files(request))):
+            return verdict
+        return max(files.check(request), verdict, key=lambda each: each.strictness)
+
+    def for_files(self, request: Request) -> FileScreen | None:
+        """None if there is nothing to look for."""
+        host = request.target.host
+        keys, tally = host not in self._keys_to, None if host in self._personal_to else Tally(self._personal)
+        screen = FileScreen(self._own, keys, tally, self._personal_outcome)
+        return screen if screen.insists or self._own.longest else None
 
     def redact(self, text: str) -> str:
         return self._own.redact(text)
+
+    def redact_own(self, text: str) -> str:
+        """Only the gateway's secrets, which not even an approver may reveal."""
+        return self._own.mask(text)
 
     def _check(self, request: Request, inference: bool) -> Verdict:
         host = request.target.host
