@@ -1,11 +1,15 @@
 """git's smart HTTP protocol (gitprotocol-http, -pack and -v2), and the LFS batch API."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from proxy_addons.formats.content import LARGEST, Content, Unreadable
 from proxy_addons.formats.encoding import take
+from proxy_addons.formats.git.packets import FLUSH, lines, packet
+from proxy_addons.formats.streams import Stream
+from proxy_addons.model.findings import Move, PushReport, RefUpdate
+from proxy_addons.model.request import Bytes, Request
 from proxy_addons.services.parsed import Parsed
 
 FETCH, PUSH = "application/x-git-upload-pack-request", "application/x-git-receive-pack-request"
@@ -26,6 +30,15 @@ _FETCH_LINE = re.compile(
 _COMMAND = re.compile(rf"({_ID}) ({_ID}) ({_WORD})")
 _LFS_FIELDS = {"operation", "transfers", "ref", "ref.name", "hash_algo", "cursor", "limit"}
 _LFS_FIELDS |= {"objects.oid", "objects.size"}
+_EITHER = (Move.FAST_FORWARD, Move.FORCE)
+_WORDS = {
+    Move.CREATE: ("", "push to {}"),
+    Move.FAST_FORWARD: ("", "push to {}"),
+    Move.FORCE: ("force ", "force push to {}"),
+    Move.DELETE: ("delete ", "delete {}"),
+    None: ("", "push to {} (maybe by force)"),
+}
+"""For a grant's target, and for a summary."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,74 +49,91 @@ class Push:
     options: list[str]
 
 
-def _lines(data: bytes) -> Iterator[str | None]:
-    """Each pkt-line, with None for a flush or a delimiter."""
-    position = 0
-    while position < len(data):
-        if not re.fullmatch(rb"[0-9a-fA-F]{4}", prefix := data[position : position + 4]):
-            raise Unreadable("it is not made of pkt-lines")
-        length = int(prefix, 16)
-        if position + length > len(data):
-            raise Unreadable("a pkt-line is cut short")
-        line = data[position + 4 : position + length].decode(errors="backslashreplace")
-        yield line.removesuffix("\n") if length >= 4 else None
-        position += max(length, 4)
-
-
-def _section(lines: Iterator[str | None]) -> list[str]:
+def _section(stream: Stream) -> list[str]:
     section: list[str] = []
-    for line in lines:
+    for line in lines(stream):
+        if stream.tell() > LONGEST_COMMANDS:
+            break
         if line is None:
             return section
         section.append(line)
     raise Unreadable("its commands do not end")
 
 
-def read_push(content: Content) -> Push:
+def read_push(content: Content, stream: Stream | None = None) -> Push:
+    """A `stream` of the content is left at the start of the pack."""
     if content.kind != PUSH:
         raise Unreadable("it is not declared as a push")
-    lines = _lines(take(content.chunks(), LONGEST_COMMANDS)[0])
+    stream = stream or Stream(content.chunks())
     commands: list[tuple[str, str, str]] = []
     capabilities: list[str] = []
-    for line in _section(lines):
+    for line in _section(stream):
         text, _, offered = line.partition("\0")
         capabilities += offered.split()
         if (command := _COMMAND.fullmatch(text)) and ".." not in text:
             commands.append((command[1], command[2], command[3]))
         elif not re.fullmatch(f"shallow {_ID}", text):
             raise Unreadable("it has a command that the gateway does not know")
-    return Push(commands, capabilities, _section(lines) if "push-options" in capabilities else [])
+    return Push(commands, capabilities, _section(stream) if "push-options" in capabilities else [])
 
 
 def parse_fetch(content: Content) -> Parsed:
     data, whole = take(content.chunks(), LARGEST)
     plain = whole and content.kind == FETCH and not content.request.target.query
-    return Parsed(plain and bool(data) and all(_FETCH_LINE.fullmatch(line) for line in _lines(data) if line))
+    said = filter(None, lines(Stream([data])))
+    return Parsed(plain and bool(data) and all(map(_FETCH_LINE.fullmatch, said)))
 
 
 def parse_push(content: Content) -> Parsed:
-    push = read_push(content)
+    push, report = read_push(content), content.request.findings.push
+    updates = report.updates if report else [unexamined(*command) for command in push.commands]
     # An option can merge or deploy, so a rule that names refs does not cover it.
     options = [f"option {option}" for option in push.options]
-    refs = [ref for _, _, ref in push.commands]
-    changes = [
-        ("" if new.strip("0") else "delete ") + ref.removeprefix("refs/heads/")
-        for _, new, ref in push.commands
-    ]
+    refs = [update.ref for update in updates]
+    facts = {
+        "ref": refs + options,
+        "refs": sorted(refs),
+        "push": [move.value for it in updates for move in ([it.move] if it.move else _EITHER)],
+        "changes": [_WORDS[it.move][0] + short_ref(it.ref) for it in updates] + options,
+        "deeds": [_WORDS[it.move][1].format(short_ref(it.ref)) for it in updates] + options,
+    }
     probe = take(content.chunks(), 4) == (b"0000", True) and not content.request.target.query
-    return Parsed(probe, {"ref": refs + options, "changes": changes + options})
+    return Parsed(probe, facts)
 
 
 def parse_lfs(content: Content) -> Parsed:
     target, fields = content.request.target, content.body
     if content.kind != LFS or target.query or fields is None or not fields.keys() <= _LFS_FIELDS:
         return Parsed(False)
-    return Parsed(content.values("body.operation") == ["download"] or target.path.endswith("/locks/verify"))
+    reads = content.values("body.operation") == ["download"] or target.path.endswith("/locks/verify")
+    return Parsed(reads, {"ref": content.values("body.ref.name") or []})
+
+
+def unexamined(old: str, new: str, ref: str) -> RefUpdate:
+    """As far as the command alone tells."""
+    move = Move.DELETE if not new.strip("0") else None if old.strip("0") else Move.CREATE
+    return RefUpdate(ref, old, new, move, [] if move is Move.DELETE else None)
+
+
+def without_pack(request: Request) -> Request:
+    """A push with only its commands and options, for the screens. Its pack is examined object by object."""
+    content = Content(request)
+    read_push(content, stream := Stream(content.chunks()))
+    commands = Bytes(take(content.chunks(), stream.tell())[0])
+    return replace(request, headers=request.headers.without("content-encoding"), body=commands)
 
 
 def push_of(refs: Iterable[str]) -> bytes:
     """The start of a push to `refs`, for judging one that is only described."""
-    return b"".join(_packet(f"{'1' * 40} {'2' * 40} {full_ref(ref)}".encode()) for ref in refs) + b"0000"
+    return b"".join(packet(f"{'1' * 40} {'2' * 40} {full_ref(ref)}".encode()) for ref in refs) + FLUSH
+
+
+def described(refs: Iterable[str], move: Move, paths: Sequence[str]) -> PushReport:
+    return PushReport([RefUpdate(full_ref(ref), "", "", move, paths) for ref in refs])
+
+
+def short_ref(ref: str) -> str:
+    return ref.removeprefix("refs/heads/")
 
 
 def full_ref(ref: str) -> str:
@@ -112,12 +142,8 @@ def full_ref(ref: str) -> str:
 
 def rejection(push: Push, why: str) -> bytes:
     """The report that git prints as `! [remote rejected]`."""
-    lines = ["unpack ok\n", *(f"ng {ref} {why}\n" for _, _, ref in push.commands)]
-    report = b"".join(_packet(line.encode()) for line in lines) + b"0000"
+    said = ["unpack ok\n", *(f"ng {ref} {why}\n" for _, _, ref in push.commands)]
+    report = b"".join(packet(line.encode()) for line in said) + b"0000"
     if {"side-band", "side-band-64k"}.isdisjoint(push.capabilities):
         return report
-    return b"".join(_packet(b"\1" + report[at : at + 995]) for at in range(0, len(report), 995)) + b"0000"
-
-
-def _packet(data: bytes) -> bytes:
-    return b"%04x" % (len(data) + 4) + data
+    return b"".join(packet(b"\1" + report[at : at + 995]) for at in range(0, len(report), 995)) + b"0000"

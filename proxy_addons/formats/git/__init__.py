@@ -1,0 +1,1 @@
+"""git's formats: pkt-lines, packs, and the commits and trees inside them."""

@@ -1,0 +1,104 @@
+"""Secrets in what a push adds. Every object in its pack is screened, whether or not a ref reaches it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from proxy_addons.formats.archives import File, Unpacker
+from proxy_addons.formats.encoding import take
+from proxy_addons.formats.git.packs import LARGEST_WHOLE, Entry, Id, Kind
+from proxy_addons.model.findings import Inquiry
+from proxy_addons.model.verdict import CLEAN, Verdict
+from proxy_addons.screens.files import FileScreen, Leak
+from proxy_addons.screens.keys import keys_in
+from proxy_addons.services.pushes.changes import Comparison
+from proxy_addons.services.pushes.repository import Repository
+
+MOST_LEAKS = 1000
+"""In one object. One with more is not searched for keys that the origin already has."""
+
+_ADVICE = "Take it out of every commit that has it, not only the last, or ask the user."
+_TOO_MANY = Leak(f"more than {MOST_LEAKS:,} keys", "")
+
+
+class Screening:
+    def __init__(self, repository: Repository, screen: FileScreen | None) -> None:
+        self._repository, self._screen = repository, screen
+        self._leaks: dict[Id, list[Leak]] = {}
+        self._unopened: dict[Id, tuple[str, str]] = {}
+        self._unpacker = Unpacker(repository.allowance)
+        self._places: dict[Id, tuple[str, Id]] = {}
+        self._versions: dict[str, set[Id]] = defaultdict(set)
+
+    def read(self, objects: Iterable[tuple[Id, Entry]]) -> None:
+        for name, entry in objects:
+            if leaks := self._screen and list(islice(self._leaks_in(self._screen, entry), MOST_LEAKS + 1)):
+                self._leaks[name] = leaks if len(leaks) <= MOST_LEAKS else [_TOO_MANY]
+            if self._unpacker.unopened:
+                self._unopened[name] = self._unpacker.unopened.popitem()
+                self._unpacker.unopened.clear()
+
+    def verdict(self, comparisons: Sequence[Comparison], damage: str) -> Inquiry[Verdict]:
+        """`comparisons` are those of each commit with its first parent, from the tip down."""
+        if not (screen := self._screen):
+            return CLEAN
+        self._locate(comparisons)
+        verdict = self._unscreened(screen, damage) if screen.insists else CLEAN
+        for delta in self._repository.pushed.unresolved():
+            for leak in screen.leaks_in(delta, personal=False):
+                return screen.verdict(leak, "The push", "a file that it changes", _ADVICE)
+        for name, leaks in self._leaks.items():
+            for leak in (yield from self._new(name, leaks)):
+                verdict = screen.verdict(leak, "The push", self._place(name, leak.path), _ADVICE)
+                if not leak.personal:
+                    return verdict
+        return verdict
+
+    def _leaks_in(self, screen: FileScreen, entry: Entry) -> Iterator[Leak]:
+        if entry.kind is Kind.BLOB:
+            return screen.leaks(self._unpacker, File("", entry.chunks()))
+        return screen.leaks_in(entry.content(), personal=False)  # every commit has an address in it
+
+    def _locate(self, comparisons: Sequence[Comparison]) -> None:
+        for comparison in comparisons if self._leaks or self._unopened else ():
+            for path, before, after in comparison.changes:
+                if after:
+                    self._places[after.id] = path, comparison.after
+                if before and before.is_blob:
+                    self._versions[path if after else ""].add(before.id)  # a deleted file may have moved
+
+    def _new(self, name: Id, leaks: list[Leak]) -> Inquiry[list[Leak]]:
+        """Those that the origin does not have already, in an earlier version of the file or in this one."""
+        repository = self._repository
+        if name not in self._places or not all(leak.key or leak.personal for leak in leaks):
+            return leaks
+        for path in (self._places[name][0], ""):
+            earlier = sorted(self._versions[path] - repository.pushed.entries.keys())[:100]
+            yield from repository.fetch(earlier if leaks else ())
+            for version in filter(None, map(repository.fetched.get, earlier if leaks else ())):
+                for file in Unpacker(repository.allowance).files(File("", version.chunks())):
+                    # Read whole, because a long key may have been found in two pieces.
+                    known = b"\0".join(key.text for key in keys_in(take(file.chunks, LARGEST_WHOLE)[0]))
+                    leaks = [leak for leak in leaks if leak.personal or leak.key not in known]
+        return [] if leaks and (yield from repository.has(name)) else leaks
+
+    def _unscreened(self, screen: FileScreen, damage: str) -> Verdict:
+        if damage:
+            return screen.unscreened("the push", damage)
+        if self._repository.pushed.is_thin:
+            cause = self._repository.trouble or "it did not send them"
+            return screen.unscreened("the push", f"it needs earlier versions from the origin, and {cause}")
+        for name, (path, cause) in self._unopened.items():
+            return screen.unscreened(self._place(name, path), cause)
+        return CLEAN
+
+    def _place(self, name: Id, inner: str) -> str:
+        kind, short = self._repository.pushed.entries[name].kind, name[:12].decode()
+        if kind is Kind.TREE:
+            return "the name of a file"
+        if kind is not Kind.BLOB:
+            return f"the message of {kind.name.lower()} {short}"
+        if name not in self._places:
+            return f"the object {short}{inner}"
+        path, commit = self._places[name]
+        return f"{path}{inner}, in commit {commit[:12].decode()}"
