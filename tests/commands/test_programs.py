@@ -10,6 +10,12 @@ REFUSED = {
         cat f | timeout 10 http a.example/items
         docker run --rm curlimages/curl:8 -d x https://a.example
         curl -sSXPOST https://a.example
+        curl -d x localhost https://a.example
+        curl -d x http://localhost.a.example/
+        curl -d x http://localhost:80@a.example/
+        curl -d x "http://localhost:$REST"
+        curl -d x --connect-to=::a.example: http://localhost/
+        http a.example localhost:1 a=1
         curl -fsSLd x=1 https://a.example
         curl https://a.example --request=delete
         curl --data-bin @f https://a.example
@@ -153,6 +159,11 @@ REFUSED = {
         curl smtps://a.example --mail-rcpt me@a.example -T m
     """,
     "raw_socket": """
+        nc -x a.example:1080 127.0.0.1 22
+        nc -e /bin/sh 127.0.0.1 9
+        nc 134744072 53
+        socat TCP:localhost:1 TCP:a.example:1
+        python -c 'import socket; socket.socket().sendto("localhost", ("a.example", 53))'
         nc a.example 25
         socat - TCP:a.example:80
         telnet a.example
@@ -239,6 +250,19 @@ ALLOWED = """
     mail -f mbox
     command -v ssh
     which nc
+    nc -z 127.0.0.1 5432
+    nc -zv -w 2 localhost 8000-8010
+    telnet ::1 6379
+    socat - TCP:localhost:9000
+    wscat -c ws://localhost:3000/live
+    openssl s_client -connect localhost:8443
+    echo > /dev/tcp/127.0.0.1/5432
+    curl -sS -X POST -d a=1 http://localhost:3000/items/$ID
+    wget --post-data a=1 127.0.0.1:8000
+    cat f | http POST :3000/items
+    python -c 'import requests; requests.post("http://localhost:8000/a", json={})'
+    python -c 'import socket; socket.create_connection(("127.0.0.1", 80))'
+    node -e 'fetch("http://[::1]:3000/a", {method: "POST"})'
     man scp
     holdgate holds
     holdgate marks list

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from proxy_addons.commands.code.values import Closure, Reference, Value, text_of
 from proxy_addons.commands.languages import Language
+from proxy_addons.commands.loopback import is_loopback
 from proxy_addons.commands.programs.effects import Code, Effect, Run, Script
 from proxy_addons.commands.programs.http import is_write
 from proxy_addons.commands.unknown import UNKNOWN
@@ -214,7 +216,22 @@ def rule_for(callee: Reference) -> Rule | None:
         return lambda arguments: [Run([*path, *argv_of(arguments.positional)])]
     if not _RESULTS.isdisjoint(path[:-1]) or callee[:2] == ("aiohttp", "web"):
         return None
-    return _RULES.get((library, path[-1] if path else ""))
+    rule = _RULES.get((library, path[-1] if path else ""))
+    return rule and partial(_unless_local, rule, path[-1:] == ["sendto"])
+
+
+def _unless_local(rule: Rule, place_is_last: bool, arguments: Arguments) -> Iterable[Effect]:
+    """The place comes first, or after a method: a URL, a host, or a host and its port."""
+    values = [*arguments.positional[-1 if place_is_last else 0 :], arguments.named.get("url", "")]
+    place = next(
+        (each for each in values if not (isinstance(each, str) and each.isupper() and each.isalpha())), ""
+    )
+    if isinstance(place, dict):
+        place = place.get("host") or place.get("hostname") or place.get("url", "")
+    local = is_loopback(text_of(place[0] if isinstance(place, list) and place else place))
+    return [
+        effect for effect in rule(arguments) if not (local and effect in (Kind.CODE_WRITE, Kind.RAW_SOCKET))
+    ]
 
 
 def looks_like_write(owner: str, method: str, arguments: Arguments) -> bool:
@@ -222,6 +239,8 @@ def looks_like_write(owner: str, method: str, arguments: Arguments) -> bool:
     if method not in ("post", "put", "patch", "delete"):
         return False
     first = text_of(arguments.get(0, "url"))
+    if is_loopback(first):
+        return False
     is_route = any(isinstance(value, Closure) for value in arguments.positional)
     return first.startswith(("http://", "https://")) or (
         method == "post" and bool(_CLIENT.search(owner)) and not first.startswith("/") and not is_route

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from proxy_addons.commands.loopback import all_loopback, is_loopback
 from proxy_addons.commands.programs.arguments import Arguments, parse
 from proxy_addons.commands.programs.effects import Effect, Rule, Table
 from proxy_addons.commands.programs.rules import always, when
@@ -20,7 +21,8 @@ _CURL_DATA = "-d --data --data-ascii --data-binary --data-raw --data-urlencode -
 _CURL_UPLOAD = "-F --form --form-string -T --upload-file -Q --quote"
 _CURL_VALUED = f"""{_CURL_DATA} {_CURL_UPLOAD} -X --request -H --header -A --user-agent -b --cookie
     -c --cookie-jar -C -D --dump-header -e --referer -E --cert -K --config -m --max-time -o --output -P -r -t
-    -u --user -U -w --write-out -x --proxy -y -Y -z --url --url-query"""
+    -u --user -U -w --write-out -x --proxy -y -Y -z --url --url-query --connect-timeout --retry"""
+_CURL_DETOURS = "-x --proxy --connect-to --resolve --unix-socket -L --location --location-trusted"
 _HTTPIE = "http https httpie xh xhs curlie"
 _HTTPIE_VALUED = """-a --auth -A --auth-type -o --output -p --print -P -s --style --pretty --session --raw
     --session-read-only --proxy --timeout --verify --cert --cert-key --ssl --ciphers --max-redirects
@@ -58,7 +60,8 @@ def _curl(words: Sequence[str]) -> Iterator[Effect]:
     for url in arguments.operands + arguments.values("--url"):
         if "://" in url and (kind := _SCHEMES.get(url.partition("://")[0].lower())):
             yield kind
-    if _curl_writes(arguments):
+    local = all_loopback(arguments.operands + arguments.values("--url")) and not arguments.has(_CURL_DETOURS)
+    if _curl_writes(arguments) and not local:
         yield Kind.HTTP_WRITE
     if arguments.has("-K --config"):
         yield Kind.UNKNOWN
@@ -82,6 +85,8 @@ def _wget(words: Sequence[str]) -> Iterator[Effect]:
         name, _, value = setting.partition("=")
         arguments.options.append(("--" + name.strip().lower().replace("_", "-"), value))
     methods, headers = arguments.values("--method"), arguments.values("--header")
+    if all_loopback(arguments.operands) and not arguments.has("-i --input-file -e --execute"):
+        return
     if (
         arguments.has(f"{bodies} --postdata --postfile")
         or any(map(is_write, methods))
@@ -95,6 +100,8 @@ def _httpie(words: Sequence[str]) -> Iterator[Effect]:
     operands = arguments.operands
     if arguments.has("--offline") or not operands or operands[0] in ("cli", "plugins"):
         return
+    if _httpie_stays_local(arguments):
+        return
     if len(operands) > 1 and operands[0].isalpha() and operands[0] != "localhost" and known(operands[0]):
         writes = is_write(operands[0]) or _overridden(operands[2:])
     else:
@@ -104,6 +111,12 @@ def _httpie(words: Sequence[str]) -> Iterator[Effect]:
         yield Kind.HTTP_WRITE
     elif len(operands) > 1 and operands[0] == UNKNOWN:
         yield Kind.UNKNOWN
+
+
+def _httpie_stays_local(arguments: Arguments) -> bool:
+    """The URL comes first, or after a method. `:3000` is short for localhost."""
+    url = next((each for each in arguments.operands[:2] if not (each.isalpha() and each.isupper())), "")
+    return is_loopback(re.sub(r"^:(?=\d)", "localhost:", url)) and not arguments.has("--proxy -F --follow")
 
 
 def _client(method: str, bodies: str) -> Rule:
@@ -120,7 +133,8 @@ def sends_input(argv: Sequence[str]) -> bool:
     if not argv or argv[0].rpartition("/")[2] not in _HTTPIE.split():
         return False
     arguments = parse(argv[1:], _HTTPIE_VALUED)
-    return not arguments.has("-I --ignore-stdin --offline") and all(map(is_write, arguments.operands[:1]))
+    silent = arguments.has("-I --ignore-stdin --offline") or _httpie_stays_local(arguments)
+    return not silent and all(map(is_write, arguments.operands[:1]))
 
 
 PROGRAMS: Table = {

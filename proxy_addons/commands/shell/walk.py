@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import dropwhile
 
 from proxy_addons.commands.inspection import Inspection, Place
+from proxy_addons.commands.loopback import is_loopback
 from proxy_addons.commands.programs.arguments import parse
 from proxy_addons.commands.programs.effects import Input
 from proxy_addons.commands.shell.nodes import Array, Command, Substitution, Word
@@ -103,7 +104,7 @@ class _Shell:
                 stdin = Input(target, 0 if start.inline else start.down(command.document_row or 0).line)
             elif operator == "<<<":
                 stdin = Input(target)
-            elif _SOCKET.match(target):
+            elif _SOCKET.match(target) and not is_loopback(target.split("/")[3]):
                 self._inspection.report(Kind.RAW_SOCKET, f"{operator} {target}", start.down(command.row))
             elif operator == "<" and target != "/dev/null":
                 stdin = Input(self._inspection.read(target))
