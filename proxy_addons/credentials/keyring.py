@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from proxy_addons.credentials.aws import AwsKeys
 
 RETRY_AFTER = 2
+LONGEST_WAIT = 100
 CATCH_UP_PATIENCE = 2
 MOST_LEARNED = 8
 TELLING = 128
@@ -107,6 +108,7 @@ class Keyring:
         """Learn what other processes have minted. While the store is down, they can mint nothing."""
         if time.monotonic() < self._caught_up + unless_within:
             return
+        self._caught_up = time.monotonic()  # so that a store which hangs holds up few requests
         with suppress(TimeoutError, StoreUnavailable):
             async with asyncio.timeout(CATCH_UP_PATIENCE):
                 stored = await asyncio.get_running_loop().run_in_executor(_threads, tokens.all)
@@ -115,7 +117,7 @@ class Keyring:
                 # A command's value exists before its first use, and the agent may have come by it.
                 first = (self.value(Use(PREFIX + name), tokens) for name in self._commands)
                 await asyncio.gather(*first, return_exceptions=True)
-        self._commands, self._caught_up = [], time.monotonic()
+        self._commands = []
         self._tell_screens()
 
     async def _once[T](self, name: str, obtain: Callable[[], T]) -> T:
@@ -124,8 +126,8 @@ class Keyring:
             self._under_way[name] = asyncio.get_running_loop().run_in_executor(_threads, obtain)
             self._under_way[name].add_done_callback(partial(self._ended, name))
         try:
-            result: T = await asyncio.shield(self._under_way[name])
-        except (Unavailable, StoreUnavailable) as error:
+            result: T = await asyncio.wait_for(asyncio.shield(self._under_way[name]), LONGEST_WAIT)
+        except (Unavailable, StoreUnavailable, TimeoutError) as error:
             why = error if isinstance(error, Unavailable) else "its store is unavailable"
             message = f"The gateway has no value for the secret '{name}': {why}. Tell the user."
             raise Stop(fail(Reason.SECRET_UNAVAILABLE, message)) from None

@@ -71,11 +71,11 @@ class Minter:
         """Blocks. A new value is stored before it is used, unless another process has just stored one."""
         try:
             with tokens.turn(self._secret.name, 2 * PATIENCE) as turn:
-                self.minted = Minted.load(turn.data)
+                self.minted = Minted.load(turn.found)
                 if value := self.fresh_value:
                     return value
                 minted = self._mint(self.minted)
-                turn.data = json.dumps(asdict(minted)).encode()
+                turn.new = json.dumps(asdict(minted)).encode()
         except TimeoutError:
             raise Unavailable("another of the gateway's processes is still renewing it") from None
         self.minted = minted

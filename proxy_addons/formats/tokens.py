@@ -1,5 +1,6 @@
 """Sign-ins: requests that exchange a secret for a token, and the tokens in their answers."""
 
+import html
 import json
 import re
 from collections.abc import Callable
@@ -9,9 +10,11 @@ from proxy_addons.formats.content import Content
 from proxy_addons.model.request import Request
 
 _FETCHES = re.compile(r"(?i)/(?:(?:get|access)_?)?(?:token|auth)/*$")
-_POSTS = re.compile(r"(?i)(?:tokens?|[/._-](?:auth|authenticate|login|sessions?|access)|/token/create)/*$")
+_POSTS = re.compile(r"(?i)(?:tokens?|[/._-](?:auth|authenticate|login|sessions?|access)|/token/\w+)/*$")
 _FIELD = r"(?i:(?:(?:access|refresh|id|auth|session|client|bearer|tenant_access|app_access)[-_]?)?token|jwt)"
 _IN_JSON = re.compile(rf'((?<!\\)"{_FIELD}"\s*:\s*)("(?:[^"\\]|\\.){{8,}}+")')
+_IN_XML = re.compile(rf"(<{_FIELD}>)([^<\s]{{8,}})")
+_A_FORM = re.compile(r"[\w.-]+=")
 _IN_FORM = re.compile(rf"((?:^|&){_FIELD}=)([^&\s]{{8,}})")
 
 
@@ -20,14 +23,14 @@ def is_sign_in(request: Request) -> bool:
     if by_path.search(unquote(request.target.path)):
         return True
     content = Content(request)
-    return "grant_type" in content.query or "grant_type" in ((content.has_fields and content.body) or {})
+    return "grant_type" in content.query or "grant_type" in (content.body or {})
 
 
 def swap_tokens(answer: bytes, swap: Callable[[str], str]) -> bytes:
-    """In JSON or a form, whatever type the answer declares."""
+    """In JSON, XML or a form, whatever type the answer declares: the agent may ask for any, or for JSONP."""
     text = answer.decode("latin-1")
-    if answer.removeprefix(b"\xef\xbb\xbf").lstrip().startswith((b"{", b"[")):
-        text = _IN_JSON.sub(lambda found: found[1] + json.dumps(swap(json.loads(found[2]))), text)
-    else:
+    text = _IN_JSON.sub(lambda found: found[1] + json.dumps(swap(json.loads(found[2], strict=False))), text)
+    text = _IN_XML.sub(lambda found: found[1] + swap(html.unescape(found[2])), text)
+    if _A_FORM.match(text):
         text = _IN_FORM.sub(lambda found: found[1] + swap(unquote_plus(found[2])), text)
     return text.encode("latin-1")

@@ -5,8 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-
-import sqlalchemy as sa
+from typing import NamedTuple
 
 from proxy_addons.store.cipher import Cipher
 from proxy_addons.store.database import Database, StoreUnavailable
@@ -18,8 +17,15 @@ POLL_SECONDS = 0.05
 
 @dataclass
 class Turn:
-    data: bytes | None = None
-    """As it was stored. What is here when the turn ends is stored in its place."""
+    found: bytes | None = None
+    new: bytes | None = None
+    """Stored when the turn ends."""
+
+
+class _Row(NamedTuple):
+    name: str
+    holder: int
+    sealed: bytes | None
 
 
 class Tokens:
@@ -42,37 +48,41 @@ class Tokens:
         if not lock.acquire(timeout=patience):
             raise TimeoutError
         try:
-            while not (turn := self._take(name)):
+            while not (taken := self._take(name)):
                 if time.monotonic() > deadline:
                     raise TimeoutError
                 time.sleep(POLL_SECONDS)
+            turn = Turn()
             try:
+                turn.found = taken.sealed and self.cipher.open(f"tokens {name}", taken.sealed)
                 yield turn
             finally:
-                self._give_up(name, turn)
+                self._end(taken, turn.new and self.cipher.seal(f"tokens {name}", turn.new))
         finally:
             lock.release()
 
-    def _take(self, name: str) -> Turn | None:
+    def _take(self, name: str) -> _Row | None:
         with self._database.writing() as connection:
             mine = self._presence.mine()
             row = connection.execute(tokens.select().filter_by(name=name)).first()
             if not row:
-                connection.execute(tokens.insert(), {"name": name, "holder": mine})
-                return Turn()
-            if row.holder not in (None, mine) and self._presence.is_alive(row.holder, connection):
+                connection.execute(tokens.insert(), {"name": name})
+            elif row.holder not in (None, mine) and self._presence.is_alive(row.holder, connection):
                 return None
-            connection.execute(sa.update(tokens).filter_by(name=name).values(holder=mine))
-            return Turn(row.sealed and self.cipher.open(f"tokens {name}", row.sealed))
+            connection.execute(tokens.update().filter_by(name=name).values(holder=mine))
+            return _Row(name, mine, row.sealed if row else None)
 
-    def _give_up(self, name: str, turn: Turn) -> None:
-        """For as long as the store is down, since a rotated refresh token exists only here."""
-        sealed = turn.data and self.cipher.seal(f"tokens {name}", turn.data)
+    def _end(self, taken: _Row, sealed: bytes | None) -> None:
+        """Tries for as long as the store is down, since a rotated refresh token exists only here.
+
+        A write whose reply was lost is repeated, and must not undo what a later turn has stored.
+        """
+        row = tokens.update().filter_by(name=taken.name)
         while True:
             with suppress(StoreUnavailable):
                 with self._database.writing() as connection:
-                    connection.execute(
-                        sa.update(tokens).filter_by(name=name).values(holder=None, sealed=sealed)
-                    )
+                    if sealed:
+                        connection.execute(row.filter_by(sealed=taken.sealed).values(sealed=sealed))
+                    connection.execute(row.filter_by(holder=taken.holder).values(holder=None))
                 return
             time.sleep(1)

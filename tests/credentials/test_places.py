@@ -122,8 +122,14 @@ def test_a_client_that_signs_in_for_itself_gets_placeholders_that_work(gate, lab
     issued = {"access_token": "access/9f3c7e", "refresh_token": "refresh-9f3c7e", "token_type": "Bearer"}
     lab.routes["/oauth/json"] = lambda visit: reply_json(visit, issued)
     lab.routes["/oauth/form"] = lambda visit: visit.reply(200, b"access_token=access%2F9f3c7e&scope=all")
+    lab.routes["/oauth/xml"] = lambda visit: visit.reply(
+        200, b"<a><access_token>xml-9f3c7e</access_token></a>"
+    )
+    lab.routes["/oauth/jsonp"] = lambda visit: visit.reply(200, b'f({"accessToken": "jsonp-9f3c7e"})')
     sign_in = f"grant_type=client_credentials&client_secret={PLACEHOLDER}"
-    assert b"9f3c7e" not in gate.curl(f"{API}/oauth/form", "-d", sign_in).body
+    for form in ("form", "xml", "jsonp"):
+        assert b"9f3c7e" not in (body := gate.curl(f"{API}/oauth/{form}", "-d", sign_in).body)
+        assert f"{PLACEHOLDER}~".encode() in body
     given = json.loads(gate.curl(f"{API}/oauth/json", "-d", sign_in).body)
     assert given["token_type"] == "Bearer" and "9f3c7e" not in str(given)
 
