@@ -17,6 +17,9 @@ from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.threads import off_loop_if_large
 from proxy_addons.tools.calls import is_call
 
+ENTRY = "entry"
+"""The number of the audit entry that let this write through."""
+
 _UNDER_WAY = (State.APPROVED, State.SENDING)
 _COLLECTING = "collecting"
 """The response is a draft's stored answer, which no other request may collect meanwhile."""
@@ -58,7 +61,7 @@ class Holds:
         flow.overrule(admission.verdict)
         flow.draft = draft.id if draft else None
         if admission.action is NextAction.SEND:
-            flow.metadata[_RETRYING] = draft is not None
+            flow.metadata |= {_RETRYING: draft is not None, ENTRY: admission.entry}
             return True
         if admission.action is NextAction.REFUSE or not draft:
             raise Stop(admission.verdict)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.datastructures import MutableHeaders
@@ -11,8 +11,10 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from proxy_addons.admin import api, console
+from proxy_addons.admin.access import WithoutKey
 from proxy_addons.admin.backend import Backend
-from proxy_addons.approvals import Conflict
+from proxy_addons.admin.pages import render
+from proxy_addons.approvals import Conflict, Forbidden
 from proxy_addons.store.database import StoreUnavailable
 
 LARGEST_BODY = 1 << 20
@@ -24,7 +26,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_STATUS: dict[type[Exception], int] = {Conflict: 409, StoreUnavailable: 503}
+_STATUS: dict[type[Exception], int] = {Conflict: 409, Forbidden: 403, StoreUnavailable: 503}
 
 
 def create_app(backend: Backend) -> ASGIApp:
@@ -44,10 +46,10 @@ def create_app(backend: Backend) -> ASGIApp:
     def metrics() -> Response:
         return Response(backend.metrics(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
-    app.include_router(api.router)
-    app.include_router(console.door)
-    app.include_router(console.router)
+    for router in (*api.ROUTERS, *console.ROUTERS):
+        app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.add_exception_handler(WithoutKey, lambda *_: HTMLResponse(render("shell")))
     for kind in (*_STATUS, HTTPException):
         app.add_exception_handler(kind, _explain)
     return _Hardened(app)
@@ -60,7 +62,7 @@ def _explain(request: Request, error: Exception) -> Response:
         status, message, headers = _STATUS[type(error)], str(error), None
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": message}, status, headers)
-    return console.problem(request, status, message, headers)
+    return HTMLResponse(render("problem", message=message), status, headers)
 
 
 class _Hardened:

@@ -8,8 +8,11 @@ from fastapi import HTTPException
 from proxy_addons.admin.logins import Logins
 from proxy_addons.admin.previews import Preview, Previewer
 from proxy_addons.approvals import Conflict, Draft, Terms
+from proxy_addons.approvals.quorums import Quorums
 from proxy_addons.model.records import Evidence, Grant
+from proxy_addons.policy import Policy
 from proxy_addons.policy.approvals import Approvals
+from proxy_addons.runtime.config import Config
 from proxy_addons.runtime.store import Store
 
 
@@ -37,13 +40,14 @@ class Detail:
 class Approval:
     draft: Draft
     grant: Grant | None
+    tally: str
+    """Who has approved. Until they are enough, the draft is still held."""
 
 
 @dataclass(frozen=True)
 class Backend:
     store: Store
-    settings: Callable[[], Approvals]
-    redact: Callable[[str], str]
+    config: Callable[[], Config]
     describe: Callable[[], Installation]
     metrics: Callable[[], bytes]
     ready: Callable[[], bool]
@@ -52,6 +56,18 @@ class Backend:
     @property
     def logins(self) -> Logins:
         return Logins(self.store)
+
+    def policy(self) -> Policy:
+        return self.config().policy
+
+    def settings(self) -> Approvals:
+        return self.policy().approvals
+
+    def quorums(self) -> Quorums:
+        return Quorums.of(self.policy())
+
+    def redact(self, text: str) -> str:
+        return self.config().judge.leaks.redact(text)
 
     def draft(self, prefix: str) -> Draft:
         return only(self.store.drafts.starting_with(prefix), "draft")
@@ -67,19 +83,23 @@ class Backend:
         )
 
     def approve(self, prefix: str, approver: str, terms: Terms | None) -> Approval:
-        approval = Approval(
-            *self.store.decisions.approve(self.draft(prefix).id, approver, self.settings(), terms)
-        )
+        decisions, quorums = self.store.decisions, self.quorums()
+        draft, grant = decisions.approve(self.draft(prefix).id, approver, self.settings(), terms, quorums)
         self.changed()
-        return approval
+        return Approval(draft, grant, decisions.ballot(draft, quorums).tally)
 
     def deny(self, prefix: str, approver: str, reason: str | None) -> Draft:
-        draft = self.store.decisions.deny(self.draft(prefix).id, approver, reason)
+        draft = self.store.decisions.deny(self.draft(prefix).id, approver, reason, self.quorums())
         self.changed()
         return draft
 
     def resolve(self, prefix: str, approver: str, sent: bool) -> Draft:
-        return self.store.decisions.resolve(self.draft(prefix).id, approver, sent=sent)
+        return self.store.decisions.resolve(
+            self.draft(prefix).id, approver, sent=sent, quorums=self.quorums()
+        )
+
+    def take_note(self, prefix: str, approver: str) -> None:
+        self.store.decisions.take_note(self.draft(prefix), approver)
 
     def revoke(self, prefix: str, approver: str) -> None:
         self.store.grants.revoke(only(self.store.grants.live(prefix), "grant").id, approver)

@@ -38,6 +38,10 @@ class Logins:
             )
         return self._approvers.by_credential(credential) if credential else None
 
+    def key_of(self, session: str) -> str:
+        """What a request must bring besides the session's cookie."""
+        return self._cipher.digest("session key", session)
+
     def close_session(self, session: str) -> None:
         with self._database.writing() as connection:
             connection.execute(sessions.delete().where(self._unexpired("session", session)))

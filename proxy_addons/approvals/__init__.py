@@ -1,7 +1,8 @@
 """Drafts and what goes with them: grants, marks, refusals and approvers."""
 
 from proxy_addons.approvals.admission import Admission
-from proxy_addons.approvals.decisions import Conflict, Terms
+from proxy_addons.approvals.conflict import Conflict, Forbidden
+from proxy_addons.approvals.decisions import Terms
 from proxy_addons.approvals.refusals import Refusal
 from proxy_addons.approvals.writes import Write
 from proxy_addons.decision.admission import NextAction
@@ -12,6 +13,7 @@ __all__ = [
     "Admission",
     "Conflict",
     "Draft",
+    "Forbidden",
     "Kind",
     "NextAction",
     "Refusal",

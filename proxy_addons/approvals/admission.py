@@ -31,6 +31,8 @@ class Admission:
     action: NextAction
     verdict: Verdict
     draft: Draft | None = None
+    entry: int | None = None
+    """Of a send, its number in the audit record."""
 
 
 def settle(store: "Store", write: Write, settings: Approvals) -> Admission:
@@ -82,7 +84,7 @@ class _Transaction:
         grant, draft = ruling.grant, ruling.draft
         verdict = GRANTED if grant else self._write.verdict
         self._spend(grant)
-        self._record(verdict, grant=grant and grant.id, hold=draft and draft.id)
+        entry = self._record(verdict, grant=grant and grant.id, hold=draft and draft.id)
         if draft and draft.state is State.HELD:
             by = f"grant {grant.id}" if grant else f"rule {verdict.decided_by}"
             until = self._now + self._settings.expire
@@ -92,7 +94,7 @@ class _Transaction:
         if draft and draft.kind is not Kind.RETRY:
             return Admission(NextAction.COLLECT, verdict, draft)
         claimed = draft and self._store.sending.claim_in(self._connection, draft.id)
-        return Admission(NextAction.SEND, verdict, claimed)
+        return Admission(NextAction.SEND, verdict, claimed, entry)
 
     def _spend(self, grant: Grant | None) -> None:
         if grant:
@@ -137,9 +139,9 @@ class _Transaction:
         notices.post(self._connection, State.HELD, draft.id, draft.agent, draft.summary)
         return Admission(NextAction.HELD, verdict, draft)
 
-    def _record(self, verdict: Verdict, **more: object) -> None:
+    def _record(self, verdict: Verdict, **more: object) -> int:
         write = self._write
-        self._store.audit.append(
+        return self._store.audit.append(
             self._connection,
             verdict.outcome,
             reason=verdict.reason,

@@ -15,8 +15,6 @@ from proxy_addons.store.database import Database
 from proxy_addons.store.rows import load, starts_with
 from proxy_addons.store.tables import drafts
 
-_DECISIONS = (Event.APPROVE, Event.DENY, Event.CONFIRM, Event.DISCARD)
-
 
 @dataclass(frozen=True, slots=True)
 class Stats:
@@ -39,12 +37,20 @@ class Drafts:
     def __init__(self, database: Database, audit: Audit) -> None:
         self._database, self._audit = database, audit
 
-    def move(self, connection: sa.Connection, draft_id: str, event: Event, **changes: object) -> Draft | None:
+    def move(
+        self,
+        connection: sa.Connection,
+        draft_id: str,
+        event: Event,
+        *,
+        by: str | None = None,
+        **changes: object,
+    ) -> Draft | None:
         """The changed draft, or None if the event does not apply to it now."""
         sources, state = MOVES[event]
         now = time.time()
         changes |= {"state": state, "finished_at": None if state in UNFINISHED else now}
-        if event in _DECISIONS:
+        if event in (Event.APPROVE, Event.DENY):
             changes["decided_at"] = now
         moving = drafts.update().where(drafts.c.id == draft_id, drafts.c.state.in_(sources))
         if event in (Event.APPROVE, Event.CLAIM):
@@ -56,7 +62,7 @@ class Drafts:
                 hold=draft.id,
                 agent=draft.agent,
                 summary=draft.summary,
-                by=changes.get("decided_by"),
+                by=by or changes.get("decided_by"),
                 note=changes.get("note"),
                 status=changes.get("status"),
             )

@@ -6,14 +6,19 @@ import sqlalchemy as sa
 
 from proxy_addons.decision.grants import is_step_of
 from proxy_addons.model.records import Draft, Grant
+from proxy_addons.model.text import span
 from proxy_addons.model.verdict import Operation
 from proxy_addons.store.audit import Audit
 from proxy_addons.store.database import Database
 from proxy_addons.store.rows import load, new_id, starts_with
-from proxy_addons.store.tables import grants
+from proxy_addons.store.tables import grants, votes
 
 STEPS_PER_USE = 10_000
 """As many parts as S3 allows an upload."""
+
+
+def grant_terms(uses: int, seconds: float) -> str:
+    return f"{uses:,} use{'s' * (uses != 1)} within {span(seconds)}"
 
 
 def _live() -> sa.Select[*tuple[object, ...]]:
@@ -68,6 +73,7 @@ class Grants:
             by=approver,
             seconds=seconds,
             uses=uses,
+            note="the agent's retry" if for_retry else grant_terms(uses, seconds),
             **scope,
         )
         return grant
@@ -90,13 +96,18 @@ class Grants:
 
     def revoke(self, grant_id: str, approver: str) -> None:
         with self._database.writing() as connection:
-            if connection.execute(grants.delete().filter_by(id=grant_id)).rowcount:
-                self._audit.append(connection, "revoked", grant=grant_id, by=approver)
+            self._end(connection, grants.c.id == grant_id, approver)
 
     def end_for(self, connection: sa.Connection, approver: str, by: str) -> None:
-        """An approver's grants end with them."""
-        ending = grants.update().where(grants.c.approver == approver, grants.c.expires_at > time.time())
-        for grant_id in connection.scalars(
-            ending.values(expires_at=time.time()).returning(grants.c.id)
-        ).all():
-            self._audit.append(connection, "revoked", grant=grant_id, by=by)
+        """An approver's grants end with them, and so do those that needed their agreement."""
+        agreed_to = sa.select(votes.c.draft).filter_by(approver=approver)
+        self._end(connection, (grants.c.approver == approver) | grants.c.draft.in_(agreed_to), by)
+
+    def _end(self, connection: sa.Connection, which: sa.ColumnElement[bool], by: str) -> None:
+        """The row stays, for the record. With no uses it has ended whatever a replica's clock says."""
+        for grant in load(Grant, connection, _live().where(which)):
+            ended = {"expires_at": time.time(), "uses_left": 0}
+            connection.execute(grants.update().filter_by(id=grant.id).values(ended))
+            self._audit.append(
+                connection, "revoked", grant=grant.id, hold=grant.draft, agent=grant.agent, by=by
+            )

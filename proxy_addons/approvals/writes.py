@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
+from proxy_addons.approvals.quorums import noted
 from proxy_addons.decision.overrides import with_overrides
 from proxy_addons.formats.redaction import safe_url
 from proxy_addons.model.lifecycle import Kind
@@ -53,9 +54,12 @@ class Write:
     def columns(self) -> dict[str, object]:
         """What a draft says of the write."""
         operation, risk = self.operation, self.operation.risk
+        verdicts = [self.verdict, *(step.verdict for step in self.verdict.steps)]
         return {
             "kind": self.kind,
             "agent": self.agent,
+            "owner": self.request.principal.owner or None,
+            "quorums": noted(verdict.rule for verdict in verdicts if verdict.rule),
             "summary": operation.summary,
             "method": self.request.method,
             "url": self.url,

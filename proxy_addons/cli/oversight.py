@@ -20,6 +20,18 @@ _ESCALATIONS: Columns = {
     "STEP": lambda item: f"{item['method']} {item['url']}",
 }
 
+_APPROVERS: Columns = {
+    "NAME": lambda person: person["name"],
+    "MAY": lambda person: "look" if person["read_only"] else "decide",
+    "SIGNS IN BY": lambda person: "provider" if person["single_sign_on"] else "token",
+    "GROUPS": lambda person: ", ".join(person["groups"]) or "-",
+}
+
+group_option = click.option(
+    "--group", "groups", multiple=True, help="A group that rules can name. Repeat it for more."
+)
+read_only_option = click.option("--read-only", is_flag=True, help="They see everything, and decide nothing.")
+
 
 def is_bare() -> bool:
     """A group lists when it is given no subcommand."""
@@ -68,22 +80,39 @@ def dismiss(remote: Remote, id: str) -> None:
 def approvers(remote: Remote, as_json: bool) -> None:
     """List the people who may decide."""
     if is_bare():
-        print_list(remote.items("approvers"), {"NAME": str}, as_json, "")
+        print_list(remote.items("approvers"), _APPROVERS, as_json, "")
 
 
 @approvers.command()
 @click.argument("name")
+@group_option
+@read_only_option
 @with_remote
-def add(remote: Remote, name: str) -> None:
+def add(remote: Remote, name: str, groups: tuple[str, ...], read_only: bool) -> None:
     """Add an approver, and print their token this once."""
-    say(remote.call("POST", "approvers", body={"name": name})["token"])
+    say(remote.call("POST", "approvers", body={"name": name, **_role(groups, read_only)})["token"])
+
+
+@approvers.command("set")
+@click.argument("name")
+@group_option
+@read_only_option
+@with_remote
+def change(remote: Remote, name: str, groups: tuple[str, ...], read_only: bool) -> None:
+    """Replace an approver's groups and role. Their token stays."""
+    remote.call("PUT", "approvers", name, body=_role(groups, read_only))
+    say("Changed.")
+
+
+def _role(groups: tuple[str, ...], read_only: bool) -> dict[str, object]:
+    return {"groups": [name for given in groups for name in given.split(",")], "read_only": read_only}
 
 
 @approvers.command()
 @click.argument("name")
 @with_remote
 def remove(remote: Remote, name: str) -> None:
-    """End an approver's token and sessions."""
+    """End an approver's token, sessions and grants."""
     remote.call("DELETE", "approvers", name)
     say("Removed.")
 

@@ -81,9 +81,14 @@ def approve(remote: Remote, id: str, duration: str | None, uses: int | None) -> 
         raise Misuse(f"--for: {error}") from None
     approval = remote.call("POST", "holds", id, "approve", body={"seconds": seconds, "uses": uses})
     draft, grant = approval["draft"], approval["grant"]
+    if draft["state"] == "held":
+        say(f"Your approval of {draft['id']} is recorded, and it is still held. {approval['tally']}")
+        return
     say(f"Approved {draft['id']}: {draft['summary']}")
     if draft["kind"] == "retry":
         say(f"{_RETRY} {draft['target']}. That ends {relative(draft['expires_at'])}.")
+    if not grant and (duration or uses):
+        say("No grant was opened, because not everyone who approved asked for one.")
     if grant:
         say(
             f"Grant {grant['id']} allows {grant['uses_left']} more, and ends {relative(grant['expires_at'])}."

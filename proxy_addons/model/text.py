@@ -23,3 +23,9 @@ def relative(moment: float) -> str:
     if not span:
         return "just now"
     return f"in {span}" if seconds > 0 else f"{span} ago"
+
+
+def span(seconds: float) -> str:
+    """Such as "90 min": exact, and as a policy would write it."""
+    unit, size = next(((unit, size) for unit, size in _UNITS if seconds % size == 0), ("s", 1))
+    return f"{seconds / size:.10g} {unit}"

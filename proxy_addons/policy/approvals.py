@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
+from proxy_addons.policy.approvers import Oidc, Quorum, Slack
 from proxy_addons.policy.values import AnyCase, Duration, Section, Size
 
 
@@ -45,8 +46,12 @@ class Approvals(Section):
     retry: Duration = 15 * 60
     report: Duration = 10 * 60
     retention: Duration = 7 * 24 * 3600
+    activity: Duration = 90 * 24 * 3600
     max_drafts: Annotated[int, Field(ge=1)] = 1000
     max_bytes: Size = 4 << 30
     escalation: Escalation = Escalation.model_construct()
     webhook: Webhook | None = None
     console_url: WebUrl | None = None
+    approvers: Quorum = Quorum.model_construct()
+    oidc: Oidc | None = None
+    slack: Slack | None = None

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from proxy_addons.policy.approvers import Quorum
 from proxy_addons.policy.conditions import FieldName, Method, PathPattern, Wanted
 from proxy_addons.policy.hosts import Host
 from proxy_addons.policy.values import AnyCase, Many, Name, Rate, Risk, Section, Size
@@ -37,6 +38,7 @@ class Rule(Section):
 
     action: Annotated[Action, AnyCase] | None = None
     risk: Risk | None = None
+    approvers: Quorum | None = None
     use_instead: str | None = None
     amount_from: FieldName | None = None
     recipients_from: Many[FieldName] = ()
@@ -54,6 +56,8 @@ class Rule(Section):
         for key in sorted(self.model_fields_set & _NARROWING):
             if not getattr(self, key):
                 raise ValueError(f"{key} is empty, which would match everything. Fill it in or remove it.")
+        if "approvers" in self.model_fields_set and not self.approvers:
+            raise ValueError("approvers is empty, which would let anyone approve. Fill it in or remove it.")
         if "rate" in self.model_fields_set and not self.rate:
             raise ValueError("rate is empty, which would set no limit. Fill it in or remove it.")
         return self

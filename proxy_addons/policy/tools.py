@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
+from proxy_addons.policy.approvers import Quorum
 from proxy_addons.policy.conditions import Method
 from proxy_addons.policy.values import AnyCase, Many, Risk, Section, suggest
 
@@ -72,6 +73,7 @@ class Tool(Section):
     name: Annotated[str, StringConstraints(pattern=f"^{TOOL_NAME}$")]
     action: Annotated[Literal["allow", "hold", "refuse"], AnyCase] | None = None
     risk: Risk | None = None
+    approvers: Quorum | None = None
     use_instead: str | None = None
     amount_from: str | None = None
     recipients_from: Many[str] = ()

@@ -5,11 +5,13 @@ from typing import Self
 
 import sqlalchemy as sa
 
+from proxy_addons.approvals.activity import Activity
 from proxy_addons.approvals.admission import Admission, settle
 from proxy_addons.approvals.approvers import Approvers
 from proxy_addons.approvals.decisions import Decisions
 from proxy_addons.approvals.drafts import Drafts
 from proxy_addons.approvals.grants import Grants
+from proxy_addons.approvals.lists import Lists
 from proxy_addons.approvals.marks import Marks
 from proxy_addons.approvals.refusals import Refusals
 from proxy_addons.approvals.sending import Sending
@@ -32,7 +34,7 @@ from proxy_addons.store.vault import Vault
 SWEPT_AT_ONCE = 500
 TIDY_SECONDS = 60
 
-_EXPIRING = (tables.grants, tables.marks, tables.counters, tables.passes, tables.sessions)
+_EXPIRING = (tables.marks, tables.counters, tables.passes, tables.sessions)
 
 
 class Store:
@@ -48,12 +50,14 @@ class Store:
         self.twins = Twins(database, self.cipher, self.drafts, self.vault)
         self.twins.index_older()
         self.grants = Grants(database, self.audit)
-        self.decisions = Decisions(database, self.drafts, self.grants)
         self.sending = Sending(database, self.drafts, self.vault, self._presence)
         self.tokens = Tokens(database, self.cipher, self._presence)
         self.marks = Marks(database, self.cipher, self.audit)
         self.refusals = Refusals(database, self.cipher, self.audit)
         self.approvers = Approvers(database, self.cipher, self.audit, self.grants, admin_token)
+        self.decisions = Decisions(database, self.audit, self.drafts, self.grants, self.approvers)
+        self.activity = Activity(database)
+        self.lists = Lists(database)
         self.counters = Counters(database)
         self.notices = Notices(database)
 
@@ -114,6 +118,10 @@ class Store:
                 tables.escalations.delete().where(tables.escalations.c.dismissed_at < long_ago)
             )
             self.vault.erase_unattached(connection)
+            connection.execute(
+                tables.grants.delete().where(tables.grants.c.expires_at < now - settings.activity)
+            )
+            self.activity.forget(connection, now - settings.activity)
 
     def _check_key(self) -> None:
         proof = self.cipher.digest("proof", "")

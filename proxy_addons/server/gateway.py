@@ -81,8 +81,7 @@ class Gateway:
 
         backend = Backend(
             store=self._store,
-            settings=lambda: self._current.policy.approvals,
-            redact=lambda text: self._current.config.judge.leaks.redact(text),
+            config=lambda: self._current.config,
             describe=self._describe,
             metrics=lambda: generate_latest(counters) + generate_latest(self._gauges),
             ready=lambda: self._proxy.ready and not self._stop.is_set(),

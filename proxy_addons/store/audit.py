@@ -7,12 +7,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from proxy_addons.model.text import printable
 from proxy_addons.store.cipher import Cipher
 from proxy_addons.store.database import Database
 from proxy_addons.store.rows import timestamp
-from proxy_addons.store.tables import audit
+from proxy_addons.store.tables import activity, audit
 
 _PAGE = 5000
+_INDEXING = activity.insert()
+_SEARCHABLE = [column.name for column in activity.c if column.name not in ("seq", "at", "event")]
 _LAST = sa.select(audit.c.seq, audit.c.hash).order_by(audit.c.seq.desc()).limit(1)
 
 
@@ -27,14 +30,18 @@ class Audit:
     def __init__(self, database: Database, cipher: Cipher) -> None:
         self._database, self._cipher = database, cipher
 
-    def append(self, connection: sa.Connection, event: str, **facts: object) -> None:
-        """In the same transaction as the change that it records."""
+    def append(self, connection: sa.Connection, event: str, **facts: object) -> int:
+        """In the same transaction as the change that it records. Gives the entry's number."""
         seq, previous = connection.execute(_LAST).first() or (0, "")
         known = {name: value for name, value in facts.items() if value is not None}
-        entry = json.dumps({"seq": seq + 1, "time": timestamp(time.time()), "event": event} | known)
+        now = time.time()
+        entry = json.dumps({"seq": seq + 1, "time": timestamp(now), "event": event} | known)
         connection.execute(
             audit.insert(), {"seq": seq + 1, "entry": entry, "hash": self._hash(previous, entry)}
         )
+        if "agent" in known:
+            connection.execute(_INDEXING, {"seq": seq + 1, "at": now, "event": event} | _searchable(known))
+        return int(seq) + 1
 
     def entries(self, after: int, limit: int) -> list[dict[str, Any]]:
         return [
@@ -61,6 +68,12 @@ class Audit:
 
     def _hash(self, previous: str, entry: str) -> str:
         return self._cipher.digest("audit", previous + entry)
+
+
+def _searchable(facts: dict[str, object]) -> dict[str, object]:
+    """An entry about an agent is copied to `activity`, where people can search it."""
+    row = {name: facts.get("hold" if name == "draft" else name) for name in _SEARCHABLE}
+    return {name: printable(value) if isinstance(value, str) else value for name, value in row.items()}
 
 
 def _parsed(entry: str) -> dict[str, Any]:

@@ -11,8 +11,11 @@ import sqlalchemy as sa
 def load[T](
     kind: type[T], connection: sa.Connection, query: sa.Executable, values: dict[str, Any] | None = None
 ) -> list[T]:
-    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
-    return [kind(*(row[name] for name in names)) for row in connection.execute(query, values).mappings()]
+    return [build(kind, row) for row in connection.execute(query, values).mappings()]
+
+
+def build[T](kind: type[T], row: sa.RowMapping) -> T:
+    return kind(*(row[field.name] for field in fields(kind)))  # type: ignore[arg-type]
 
 
 def starts_with(column: sa.Column[Any], prefix: str) -> sa.ColumnElement[bool]:

@@ -45,6 +45,7 @@ drafts = Table(
     *_optional("likeness", "key_digests", "scope", "opens"),
     Column("keys", Integer, nullable=False, server_default="0"),
     Column("collector", BigInteger),
+    *_optional("owner", "quorums"),
     Index("drafts_alike", "likeness"),
     Index("drafts_id", "id", unique=True),
     Index("drafts_identical", "fingerprint", "seq"),
@@ -83,6 +84,7 @@ grants = Table(
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double, nullable=False),
     Index("grants_scope", "agent", "operation"),
+    Index("grants_live", "agent", "expires_at"),
 )
 
 marks = Table(
@@ -140,6 +142,49 @@ approvers = Table(
     Column("name", Text, primary_key=True),
     *_required("token"),
     Column("created_at", Double, nullable=False),
+    Column("groups", Text, nullable=False, server_default="[]"),
+    Column("read_only", Boolean, nullable=False, server_default="0"),
+    *_optional("subject"),
+    Column("vouched_until", Double),
+)
+
+votes = Table(
+    "votes",
+    metadata,
+    Column("draft", Text, primary_key=True),
+    Column("approver", Text, primary_key=True),
+    *_required("terms"),
+)
+
+activity = Table(
+    "activity",
+    metadata,
+    Column("seq", BigInteger().with_variant(Integer, "sqlite"), primary_key=True, autoincrement=False),
+    Column("at", Double, nullable=False),
+    *_required("event", "agent"),
+    *_optional("method", "url", "reason", "rule", "summary", "draft", "grant", "by", "note"),
+    Column("status", Integer),
+    Index("activity_draft", "draft", "at"),
+    Index("activity_grant", "grant"),
+)
+
+reads = Table(
+    "reads",
+    metadata,
+    Column("hour", Integer, primary_key=True, autoincrement=False),
+    Column("agent", Text, primary_key=True),
+    Column("host", Text, primary_key=True),
+    Column("reads", BigInteger, nullable=False),
+    Column("last_at", Double, nullable=False),
+)
+
+slack_messages = Table(
+    "slack_messages",
+    metadata,
+    Column("draft", Text, primary_key=True),
+    *_optional("channel", "ts"),
+    Column("shown", BigInteger, nullable=False),
+    Column("due_at", Double, nullable=False),
 )
 
 sessions = Table(

@@ -1,4 +1,29 @@
 BEGIN TRANSACTION;
+CREATE TABLE activity (
+	seq INTEGER NOT NULL, 
+	at DOUBLE NOT NULL, 
+	event TEXT NOT NULL, 
+	agent TEXT NOT NULL, 
+	method TEXT, 
+	url TEXT, 
+	reason TEXT, 
+	rule TEXT, 
+	summary TEXT, 
+	draft TEXT, 
+	grant TEXT, 
+	"by" TEXT, 
+	note TEXT, 
+	status INTEGER, 
+	PRIMARY KEY (seq)
+);
+INSERT INTO "activity" VALUES(1,1798234290.0,'held','127.0.0.1','POST','https://api.shop.com/refunds','held','refunds','POST api.shop.com/refunds','3cdac8d1c759af57',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(2,1798234290.0,'approved','127.0.0.1',NULL,NULL,NULL,NULL,'POST api.shop.com/refunds','3cdac8d1c759af57',NULL,'admin',NULL,NULL);
+INSERT INTO "activity" VALUES(3,1798234290.0,'sending','127.0.0.1',NULL,NULL,NULL,NULL,'POST api.shop.com/refunds','3cdac8d1c759af57',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(4,1798234290.0,'sent','127.0.0.1',NULL,NULL,NULL,NULL,'POST api.shop.com/refunds','3cdac8d1c759af57',NULL,NULL,NULL,200);
+INSERT INTO "activity" VALUES(5,1798234290.0,'held','127.0.0.1','POST','https://api.shop.com/refunds','held','refunds','POST api.shop.com/refunds','2b4a61f15de74476',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(6,1798234290.0,'denied','127.0.0.1',NULL,NULL,NULL,NULL,'POST api.shop.com/refunds','2b4a61f15de74476',NULL,'admin','Not owed.',NULL);
+INSERT INTO "activity" VALUES(7,1798234290.0,'held','127.0.0.1','POST','https://api.shop.com/refunds','held','refunds','POST api.shop.com/refunds','4e8f4222e1577a7d',NULL,NULL,NULL,NULL);
+INSERT INTO "activity" VALUES(9,1798234290.0,'refused','127.0.0.1','POST','https://www.shop.com/','write','http.write',NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE alembic_version (
 	version_num VARCHAR(32) NOT NULL, 
 	CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num)
@@ -7,10 +32,10 @@ INSERT INTO "alembic_version" VALUES('0002');
 CREATE TABLE approvers (
 	name TEXT NOT NULL, 
 	token TEXT NOT NULL, 
-	created_at DOUBLE NOT NULL, 
+	created_at DOUBLE NOT NULL, subject TEXT, groups TEXT DEFAULT '[]' NOT NULL, read_only BOOLEAN DEFAULT '0' NOT NULL, vouched_until DOUBLE, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "approvers" VALUES('night-shift','23dddff5701ba32613ea802a15a2a78f9defcd2baad2fbac2e2f670318bcfee1',1.79823429090292835237e+09);
+INSERT INTO "approvers" VALUES('night-shift','23dddff5701ba32613ea802a15a2a78f9defcd2baad2fbac2e2f670318bcfee1',1.79823429090292835237e+09,NULL,'[]',0,NULL);
 CREATE TABLE audit (
 	seq BIGINT NOT NULL, 
 	entry TEXT NOT NULL, 
@@ -78,12 +103,12 @@ CREATE TABLE drafts (
 	status INTEGER, 
 	collectable BOOLEAN NOT NULL, 
 	finished_at DOUBLE, 
-	erased BOOLEAN NOT NULL, likeness TEXT, key_digests TEXT, scope TEXT, opens TEXT, keys INTEGER DEFAULT '0' NOT NULL, collector BIGINT, retry_at DOUBLE, 
+	erased BOOLEAN NOT NULL, likeness TEXT, key_digests TEXT, scope TEXT, opens TEXT, keys INTEGER DEFAULT '0' NOT NULL, collector BIGINT, retry_at DOUBLE, owner TEXT, quorums TEXT, 
 	PRIMARY KEY (seq)
 );
-INSERT INTO "drafts" VALUES(1,'3cdac8d1c759af57','127.0.0.1','request','sent','4c72298b5f5f7551a67df3b336bee0e459089f41384b8bb1cb3c3f5f2cca26c5','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,'admin',NULL,0,1,0,12,NULL,1.79823429036563491823e+09,NULL,NULL,1.79823429046599149701e+09,2231428088906127679,1.79823429064287447932e+09,200,1,1.79823429064288520815e+09,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
-INSERT INTO "drafts" VALUES(2,'2b4a61f15de74476','127.0.0.1','request','denied','6280abf5a3f37ad91f54487ad05fcd5234d8f56dacad27cc893db22d3786f8b9','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,'admin','Not owed.',0,1,0,12,NULL,1.79823429072741341593e+09,4.9518342907274131774e+09,NULL,1.79823429078273200991e+09,NULL,NULL,NULL,0,1.79823429078273200991e+09,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
-INSERT INTO "drafts" VALUES(3,'4e8f4222e1577a7d','127.0.0.1','request','held','f550c02061691d8bed43aa567ff019fc87bb2327a7bee9f408074ca7373f662d','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,NULL,NULL,0,1,0,12,NULL,1.7982342908493068218e+09,4.9518342908493070604e+09,NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
+INSERT INTO "drafts" VALUES(1,'3cdac8d1c759af57','127.0.0.1','request','sent','4c72298b5f5f7551a67df3b336bee0e459089f41384b8bb1cb3c3f5f2cca26c5','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,'admin',NULL,0,1,0,12,NULL,1.79823429036563491823e+09,NULL,NULL,1.79823429046599149701e+09,2231428088906127679,1.79823429064287447932e+09,200,1,1.79823429064288520815e+09,0,NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL);
+INSERT INTO "drafts" VALUES(2,'2b4a61f15de74476','127.0.0.1','request','denied','6280abf5a3f37ad91f54487ad05fcd5234d8f56dacad27cc893db22d3786f8b9','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,'admin','Not owed.',0,1,0,12,NULL,1.79823429072741341593e+09,4.9518342907274131774e+09,NULL,1.79823429078273200991e+09,NULL,NULL,NULL,0,1.79823429078273200991e+09,0,NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL);
+INSERT INTO "drafts" VALUES(3,'4e8f4222e1577a7d','127.0.0.1','request','held','f550c02061691d8bed43aa567ff019fc87bb2327a7bee9f408074ca7373f662d','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,NULL,NULL,0,1,0,12,NULL,1.7982342908493068218e+09,4.9518342908493070604e+09,NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL);
 CREATE TABLE escalations (
 	id TEXT NOT NULL, 
 	agent TEXT NOT NULL, 
@@ -147,6 +172,14 @@ CREATE TABLE passes (
 	expires_at DOUBLE NOT NULL, 
 	PRIMARY KEY (seq)
 );
+CREATE TABLE reads (
+	hour INTEGER NOT NULL, 
+	agent TEXT NOT NULL, 
+	host TEXT NOT NULL, 
+	reads BIGINT NOT NULL, 
+	last_at DOUBLE NOT NULL, 
+	PRIMARY KEY (hour, agent, host)
+);
 CREATE TABLE refusals (
 	seq INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	at DOUBLE NOT NULL, 
@@ -171,11 +204,25 @@ CREATE TABLE settings (
 	PRIMARY KEY (name)
 );
 INSERT INTO "settings" VALUES('key','d7431104e1facf4fa5496595695cc926d5d186fda6aa9e4ad45107ce90457e79');
+CREATE TABLE slack_messages (
+	draft TEXT NOT NULL, 
+	channel TEXT, 
+	ts TEXT, 
+	shown BIGINT NOT NULL, 
+	due_at DOUBLE NOT NULL, 
+	PRIMARY KEY (draft)
+);
 CREATE TABLE tokens (
 	name TEXT NOT NULL, 
 	holder BIGINT, 
 	sealed BLOB, 
 	PRIMARY KEY (name)
+);
+CREATE TABLE votes (
+	draft TEXT NOT NULL, 
+	approver TEXT NOT NULL, 
+	terms TEXT NOT NULL, 
+	PRIMARY KEY (draft, approver)
 );
 CREATE INDEX drafts_agent ON drafts (state, agent, size);
 CREATE INDEX drafts_due ON drafts (state, expires_at);
@@ -193,6 +240,9 @@ CREATE INDEX refusals_step ON refusals (step, at);
 CREATE TRIGGER audit_no_update BEFORE UPDATE ON audit BEGIN SELECT RAISE(ABORT, 'the audit record is append-only'); END;
 CREATE TRIGGER audit_no_delete BEFORE DELETE ON audit BEGIN SELECT RAISE(ABORT, 'the audit record is append-only'); END;
 CREATE INDEX drafts_alike ON drafts (likeness);
+CREATE INDEX grants_live ON grants (agent, expires_at);
+CREATE INDEX activity_draft ON activity (draft, at);
+CREATE INDEX activity_grant ON activity (grant);
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('refusals',1);
 COMMIT;

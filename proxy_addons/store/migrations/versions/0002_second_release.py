@@ -1,5 +1,8 @@
 """Everything that has changed since the first release, a function for each topic."""
 
+import json
+from datetime import datetime
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -10,6 +13,8 @@ down_revision = "0001"
 def upgrade() -> None:
     _bind_approvals()
     _keep_tokens()
+    _decide_as_a_team()
+    _index_activity()
 
 
 def _bind_approvals() -> None:
@@ -37,3 +42,76 @@ def _keep_tokens() -> None:
         sa.Column("holder", sa.BigInteger()),
         sa.Column("sealed", sa.LargeBinary()),
     )
+
+
+def _decide_as_a_team() -> None:
+    for table, name in (("drafts", "owner"), ("drafts", "quorums"), ("approvers", "subject")):
+        op.add_column(table, sa.Column(name, sa.Text()))
+    op.add_column("approvers", sa.Column("groups", sa.Text(), nullable=False, server_default="[]"))
+    op.add_column("approvers", sa.Column("read_only", sa.Boolean(), nullable=False, server_default="0"))
+    op.add_column("approvers", sa.Column("vouched_until", sa.Double()))
+    op.create_index("grants_live", "grants", ["agent", "expires_at"])
+    op.create_table(
+        "votes",
+        sa.Column("draft", sa.Text(), primary_key=True),
+        sa.Column("approver", sa.Text(), primary_key=True),
+        sa.Column("terms", sa.Text(), nullable=False),
+    )
+    op.create_table(
+        "slack_messages",
+        sa.Column("draft", sa.Text(), primary_key=True),
+        sa.Column("channel", sa.Text()),
+        sa.Column("ts", sa.Text()),
+        sa.Column("shown", sa.BigInteger(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=False),
+    )
+
+
+def _index_activity() -> None:
+    """It starts with what the audit record already holds, so that older drafts have their timelines."""
+    op.create_table(
+        "reads",
+        sa.Column("hour", sa.Integer(), primary_key=True, autoincrement=False),
+        sa.Column("agent", sa.Text(), primary_key=True),
+        sa.Column("host", sa.Text(), primary_key=True),
+        sa.Column("reads", sa.BigInteger(), nullable=False),
+        sa.Column("last_at", sa.Double(), nullable=False),
+    )
+    texts = ("method", "url", "reason", "rule", "summary", "draft", "grant", "by", "note")
+    activity = op.create_table(
+        "activity",
+        sa.Column(
+            "seq", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True, autoincrement=False
+        ),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("event", sa.Text(), nullable=False),
+        sa.Column("agent", sa.Text(), nullable=False),
+        *(sa.Column(name, sa.Text()) for name in texts),
+        sa.Column("status", sa.Integer()),
+    )
+    connection, last = op.get_bind(), 0
+    page = sa.text("SELECT seq, entry FROM audit WHERE seq > :last ORDER BY seq LIMIT 5000")
+    while entries := connection.execute(page, {"last": last}).all():
+        last = entries[-1].seq
+        if rows := [row for seq, entry in entries if (row := _as_activity(seq, entry, texts))]:
+            connection.execute(activity.insert(), rows)
+    op.create_index("activity_draft", "activity", ["draft", "at"])
+    op.create_index("activity_grant", "activity", ["grant"])
+
+
+def _as_activity(seq: int, entry: str, texts: tuple[str, ...]) -> dict[str, object] | None:
+    """None for an entry that is about no agent, or is damaged, which `audit verify` reports."""
+    try:
+        facts = json.loads(entry)
+        row = {
+            "seq": seq,
+            "at": datetime.fromisoformat(facts["time"]).timestamp(),
+            "status": facts.get("status"),
+        }
+        facts |= {"draft": facts.get("hold"), "event": facts["event"], "agent": facts["agent"]}
+    except (ValueError, TypeError, KeyError):
+        return None
+    for name in ("event", "agent", *texts):
+        text = facts.get(name)
+        row[name] = text and str(text).replace("\0", "").encode(errors="backslashreplace").decode()
+    return row

@@ -1,0 +1,5 @@
+"""The console's pages and forms. The server renders everything, and a small script puts it in place."""
+
+from proxy_addons.admin.console import deciding, lists, queue, signin
+
+ROUTERS = (signin.router, queue.router, deciding.router, lists.router)

@@ -1,0 +1,69 @@
+"""Signing in, by link, token or OpenID Connect, and signing out."""
+
+import re
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from proxy_addons.admin.access import COOKIE, SignedIn, WithBackend, check_origin
+from proxy_addons.admin.backend import Backend
+from proxy_addons.admin.logins import SESSION_SECONDS
+from proxy_addons.admin.pages import render
+from proxy_addons.approvals.approvers import Approver
+
+router = APIRouter(include_in_schema=False, dependencies=[Depends(check_origin)])
+
+
+@router.get("/login")
+def login_page(
+    backend: WithBackend, request: Request, code: str | None = None, next: str = "/", undecided: bool = False
+) -> Response:
+    if code is None:
+        ended = "Your session had ended, so nothing was decided. Sign in to go back and decide again."
+        return _form(backend, next, ended if undecided else None, 200)
+    if approver := backend.logins.by_link(code):
+        return _enter(backend, approver, next)
+    if backend.logins.by_session(request.cookies.get(COOKIE, "")):
+        return RedirectResponse(_on_this_site(next), 303)
+    return _form(backend, next, "That link is used up or too old.")
+
+
+@router.post("/login")
+def login(
+    backend: WithBackend, token: Annotated[str, Form()] = "", next: Annotated[str, Form()] = "/"
+) -> Response:
+    approver = backend.store.approvers.by_token(token)
+    return (
+        _enter(backend, approver, next) if approver else _form(backend, next, "No approver has that token.")
+    )
+
+
+@router.post("/logout", status_code=204)
+def logout(backend: WithBackend, _: SignedIn, request: Request, response: Response) -> None:
+    backend.logins.close_session(request.cookies[COOKIE])
+    response.delete_cookie(COOKIE)
+
+
+def _form(backend: Backend, next: str, problem: str | None, status: int = 401) -> Response:
+    page = render("login", next=_on_this_site(next), problem=problem, oidc=backend.settings().oidc)
+    return HTMLResponse(page, status)
+
+
+def _enter(backend: Backend, approver: Approver, next: str) -> Response:
+    """The only answer that holds the session's key."""
+    session = backend.logins.open_session(approver)
+    response = HTMLResponse(render("shell", key=backend.logins.key_of(session), next=_on_this_site(next)))
+    _set_cookie(backend, response, COOKIE, session, SESSION_SECONDS)
+    return response
+
+
+def _set_cookie(backend: Backend, response: Response, name: str, value: str, seconds: int) -> None:
+    secure = urlsplit(backend.settings().console_url or "").scheme == "https"
+    response.set_cookie(name, value, seconds, httponly=True, samesite="lax", secure=secure)
+
+
+def _on_this_site(path: str) -> str:
+    ours = re.fullmatch(r"/((?!login)\w[\w/]*)?(\?[\w=&%+.~*-]*)?", path, re.ASCII)
+    return path if ours else "/"
