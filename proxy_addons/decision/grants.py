@@ -24,15 +24,11 @@ def covers(grant: Grant, verdict: Verdict) -> bool:
     assert operation
     if (grant.rule, grant.operation) != (verdict.rule and verdict.rule.name, operation.name):
         return False
-    if operation.step:
-        reached = grant.steps_left > 0 and operation.target in (grant.target, grant.scope)
-    else:
-        reached = operation.target == grant.target
-    if grant.for_retry:
-        reached = reached and _has_steps(grant) and (operation.step or operation.closes)
+    repeats = not grant.for_retry and operation.target == grant.target
+    follows = (operation.step or operation.closes) and _is_in_scope(grant, operation)
     money = bool(operation.risk and operation.risk.money)
     return (
-        reached
+        (repeats or follows)
         and not _is_unmeasured(operation.name, money, operation.amount)
         and _within(operation.amount, grant.amount)
         and _within(operation.recipients, grant.recipients)
@@ -41,7 +37,9 @@ def covers(grant: Grant, verdict: Verdict) -> bool:
 
 def is_step_of(grant: Grant, operation: Operation) -> bool:
     """Whether the grant goes on after this write, with one step less and all of its uses."""
-    return operation.step or (grant.for_retry and _has_steps(grant) and not operation.closes)
+    if grant.for_retry:
+        return _has_steps(grant) and not operation.closes
+    return operation.step and _is_in_scope(grant, operation)
 
 
 def is_grantable(draft: Draft) -> bool:
@@ -52,6 +50,10 @@ def is_grantable(draft: Draft) -> bool:
 
 def _has_steps(grant: Grant) -> bool:
     return grant.scope is not None and grant.steps_left > 0
+
+
+def _is_in_scope(grant: Grant, operation: Operation) -> bool:
+    return _has_steps(grant) and operation.target in (grant.scope or "").split("\n")
 
 
 def _is_unmeasured(operation: str, money: bool, amount: object) -> bool:

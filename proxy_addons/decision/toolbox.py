@@ -1,25 +1,29 @@
 """May a tool call run? Its rating decides, and an HTTP tool's requests can only make that stricter."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from proxy_addons.decision.admission import BEYOND_GRANTS
 from proxy_addons.decision.rulebook import why_held
 from proxy_addons.formats.content import Content
 from proxy_addons.formats.redaction import CREDENTIAL_NAME, safe_url
 from proxy_addons.model.request import Request
-from proxy_addons.model.verdict import CLEAN, Operation, Outcome, Reason, Stop, Verdict, refuse
+from proxy_addons.model.verdict import CLEAN, Operation, Outcome, Reason, Step, Stop, Verdict, refuse
 from proxy_addons.policy import Policy
 from proxy_addons.policy.tools import Tool
 from proxy_addons.policy.values import Risk, suggest
 from proxy_addons.screens.leaks import LeakScreen, mask_keys
 from proxy_addons.services.measures import amount_in, count_addresses
+from proxy_addons.services.objects import brief
 from proxy_addons.tools.calls import DEFINITION, Call, summarise
 from proxy_addons.tools.http import HttpTool, WebWrite
 
 _READ = Risk(write=False, reversible=True)
+_PLACES = ("method", "url", "currency")
+"""Arguments that a grant for a function keeps, as it would for a request."""
 
 
 class Toolbox:
@@ -60,21 +64,30 @@ class Toolbox:
 
     def _decide_local(self, call: Call, request: Request) -> Verdict:
         entry = self._entries.get(call.name) or Tool(name=call.name)
-        verdict = self._by_rating(entry, entry.risk or call.rating, call, request, f"the tool {call.name}")
+        places = [brief(json.dumps(call.arguments[name])) for name in _PLACES if name in call.arguments]
+        target = " ".join([f"the tool {call.name}", *places])
+        verdict = self._by_rating(entry, entry.risk or call.rating, call, request, target)
         writes = verdict.operation and verdict.operation.write
         return _strictest(verdict, self._leaks.check(request, inference=False) if writes else CLEAN)
 
     def _decide_http(self, call: Call, request: Request) -> Verdict:
         tool, entry = self.named(request), self._entry(call.name)
-        steps = list(tool.preview(call.arguments, request.principal))
-        verdicts = list(map(self._judge, steps))
-        writes = any(not each.operation or each.operation.write for each in verdicts)
-        risk = entry.risk or (Risk() if writes else _READ)
-        urls = [self._shown(safe_url(step.target)) for step in steps]
-        verdict = _strictest(self._by_rating(entry, risk, call, request, " ".join(urls)), *verdicts)
-        if verdict.outcome is not Outcome.HELD:
+        requests = list(tool.preview(call.arguments, request.principal))
+        verdicts = list(map(self._judge, requests))
+        writes = [
+            Step(each, verdict, foreseen=not any(step.name for step in tool.tool.requests[:number]))
+            for number, (each, verdict) in enumerate(zip(requests, verdicts, strict=True))
+            if not (verdict.allowed and verdict.operation and not verdict.operation.write)
+        ]
+        target = ", ".join(map(_reach, requests, verdicts))
+        own = self._by_rating(entry, entry.risk or (Risk() if writes else _READ), call, request, target)
+        verdict = _strictest(own, *verdicts)
+        if verdict.outcome is Outcome.REFUSED:
             return verdict
-        sends = ", then ".join(f"{step.method} {url}" for step, url in zip(steps, urls, strict=True))
+        verdict = _with_steps(verdict, writes)
+        if verdict.allowed:
+            return verdict
+        sends = ", then ".join(f"{each.method} {self._shown(safe_url(each.target))}" for each in requests)
         return replace(verdict, message=f"{verdict.message} It sends {sends}.")
 
     def _by_rating(
@@ -129,9 +142,37 @@ def _masked(value: Any, depth: int = 20) -> Any:
 
 
 def _strictest(own: Verdict, *others: Verdict) -> Verdict:
-    """Among equals, personal data comes first, since no grant covers it."""
-    worst = max([own, *others], key=lambda each: (each.strictness, each.reason is Reason.PERSONAL_DATA))
+    """Among equals, what no grant covers comes first."""
+    worst = max([own, *others], key=lambda each: (each.strictness, each.reason in BEYOND_GRANTS))
     return replace(worst, rule=None, operation=own.operation)
+
+
+def _reach(request: Request, verdict: Verdict) -> str:
+    target = verdict.operation.target if verdict.operation else ""
+    return f"{request.method} {target.removeprefix(f'{request.method} ')}"
+
+
+def _with_steps(verdict: Verdict, steps: Sequence[Step]) -> Verdict:
+    """A call is admitted with the rule, the money and the recipients of the writes that it makes."""
+    own, operations = verdict.operation, [step.verdict.operation for step in steps if step.verdict.operation]
+    assert own
+    rules = [step.verdict.rule for step in steps if not step.verdict.allowed] or [
+        it.verdict.rule for it in steps
+    ]
+    money = any(each.risk and each.risk.money for each in operations)
+    operation = replace(
+        own,
+        write=own.write or any(step.verdict.rule for step in steps),
+        risk=own.risk.model_copy(update={"money": True}) if own.risk and money else own.risk,
+        amount=_measure(own.amount, [each.amount for each in operations]),
+        recipients=_measure(own.recipients, [each.recipients for each in operations]),
+    )
+    return replace(verdict, rule=next(filter(None, rules), None), operation=operation, steps=tuple(steps))
+
+
+def _measure(declared: Decimal | None, found: Sequence[Decimal | None]) -> Decimal | None:
+    measured = [each for each in found if each is not None]
+    return sum(measured, Decimal(0)) if measured and declared is None else declared
 
 
 def _recipients(entry: Tool, call: Call) -> Decimal | None:

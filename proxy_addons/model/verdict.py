@@ -111,7 +111,7 @@ class Operation:
     opens: str | None = None
     """In words, the later steps that approving this lets through."""
     scope: str | None = None
-    """The target of those steps, which may name less than this request does."""
+    """The targets of those steps, one a line. They may name less than this request does."""
     inference: bool = False
     """A model call, whose body is a conversation."""
     lookup: Lookup | None = None
@@ -132,6 +132,8 @@ class Step:
 
     request: Request
     verdict: Verdict
+    foreseen: bool = True
+    """False if it may quote the answer to an earlier request."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ type Parser = Literal[
     "mcp",
     "aws",
     "s3",
+    "gcs",
     "inference",
     "oauth",
     "mail",
@@ -57,7 +58,7 @@ class Endpoint(Section):
     step: bool = False
     closes: bool = False
     opens: str | None = None
-    scope: str | None = None
+    scope: Many[str] = ()
     inference: bool = False
 
     @model_validator(mode="after")

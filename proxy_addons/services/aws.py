@@ -5,6 +5,7 @@ import re
 from proxy_addons.formats.content import FORM, Content, Unreadable
 from proxy_addons.formats.readings import SAFE_METHODS, Reading
 from proxy_addons.services.hosts import aws_api
+from proxy_addons.services.objects import aws_resources
 from proxy_addons.services.parsed import Parsed
 from proxy_addons.services.tables import ACTION, Effect, look_up, strictest
 
@@ -44,7 +45,9 @@ def effect(content: Content, reading: Reading) -> Effect | None:
 
 def parse_call(content: Content) -> Parsed:
     plainly = Reading(content.request.method, content.request.target.path)
-    return Parsed(effect(content, plainly) == "read", {"action": _actions(content)})
+    return Parsed(
+        effect(content, plainly) == "read", {"action": _actions(content), "objects": aws_resources(content)}
+    )
 
 
 def _actions(content: Content) -> list[str]:

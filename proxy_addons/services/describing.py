@@ -18,6 +18,8 @@ from proxy_addons.services.parsed import Facts
 PLAIN_READ, PLAIN_WRITE = "http.read", "http.write"
 LONGEST_TARGET = 500
 
+_ANY_STEPS = "further steps, whatever their content, on"
+
 
 def plain(content: Content, reading: Reading) -> Operation:
     request = content.request
@@ -63,7 +65,7 @@ def describe(
     understood = facts is not None and None not in map(content.values, places)
     unread = "" if understood else f" (unread body {_digest(content)})"
     remark = "; its body was not understood" if facts is None else ""
-    opens = endpoint.opens or ("the later steps, whatever their content" if endpoint.step else None)
+    opens = endpoint.opens or (f"{_ANY_STEPS} {endpoint.target}" if endpoint.step else None)
 
     def place(template: str) -> str:
         return _bounded(_fill(template, words, content, 1 << 30) + unread)
@@ -80,7 +82,7 @@ def describe(
         step=endpoint.step,
         closes=endpoint.closes,
         opens=opens and _fill(opens, words, content, 80),
-        scope=opens and place(endpoint.scope or endpoint.target),
+        scope=opens and "\n".join(map(place, endpoint.scope or [endpoint.target])),
         inference=endpoint.inference,
     )
 

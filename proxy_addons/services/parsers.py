@@ -9,7 +9,7 @@ from typing import Any
 from proxy_addons.formats.content import Content, Unreadable
 from proxy_addons.formats.encoding import take
 from proxy_addons.policy.services import Parser
-from proxy_addons.services import aws, git, graphql, inference
+from proxy_addons.services import aws, git, graphql, inference, objects
 from proxy_addons.services.parsed import Parsed
 
 _MCP_READS = re.compile(
@@ -35,15 +35,18 @@ def _mcp(content: Content) -> Parsed:
     request = content.request
     if request.method == "DELETE":
         return Parsed("mcp-session-id" in request.headers and not request.body.size)  # ends a session
-    calls = []
+    calls, arguments = [], []
     for message in content.json if isinstance(content.json, list) else [content.json]:
         method = _members(message, "method", "params").get("method")
         answers = "method" not in message and ("result" in message or "error" in message)
         if method == "tools/call":
-            calls.append(str(_members(message.get("params"), "name").get("name")))
+            call = _members(message.get("params"), "name", "arguments")
+            calls.append(str(call.get("name")))
+            arguments.append(objects.without_prose(call.get("arguments")))
         elif message.get("jsonrpc") != "2.0" or not (answers or _MCP_READS.fullmatch(str(method))):
             calls.append(f"({method})")
-    return Parsed(not calls, {"mcp_tool": calls})
+            arguments.append(objects.without_prose(message.get("params")))
+    return Parsed(not calls, {"mcp_tool": calls, "objects": arguments})
 
 
 def _telegram(content: Content) -> Parsed:
@@ -88,6 +91,7 @@ PARSERS: dict[Parser, Callable[[Content], Parsed]] = {
     "mcp": _mcp,
     "aws": aws.parse_call,
     "s3": aws.parse_s3,
+    "gcs": objects.parse_gcs,
     "inference": inference.parse,
     "oauth": _oauth,
     "telegram": _telegram,

@@ -1,6 +1,7 @@
 """The real judge and store, with no proxy round them."""
 
 import json
+from dataclasses import replace
 
 from proxy_addons.approvals import Write
 from proxy_addons.decision.judge import Judge
@@ -39,7 +40,8 @@ class Office:
         headers = Headers([("Content-Type", "application/json")])
         return self.admit(Request(method, Target.parse(url), headers, body, Principal(agent)), store)
 
-    def admit(self, request, store=None):
+    def admit(self, request, store=None, agent=None):
+        request = replace(request, principal=Principal(agent)) if agent else request
         write = Write.of(request, self.judge.decide(request), self.judge.leaks.redact)
         return (store or self.store).admit(write, self.settings)
 

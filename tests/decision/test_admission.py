@@ -43,7 +43,7 @@ LIMITED = replace(ALLOWED, rule=RATED)
 TWO_STEPS = replace(ALLOWED, steps=(Step(None, LIMITED),) * 2)
 ANY, FIVE = [grant()], [grant(amount="5")]
 OWN = [grant(for_retry=True, draft="own")]
-OPEN = [grant(for_retry=True, draft="own", scope="files")]
+OPEN = [grant(for_retry=True, draft="own", scope="shop\nfiles")]
 APPROVED = draft("approved", kind="retry")
 UNCOLLECTED = draft("sent", "other", collectable=True)
 

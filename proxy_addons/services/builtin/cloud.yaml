@@ -128,7 +128,7 @@ services:
         methods: [GET, HEAD, OPTIONS, POST, PUT, PATCH, DELETE]
         parser: aws
         summary: "{action|method} on {host}{path}"
-        target: "{method} {origin}{path} {action|}"
+        target: "{method} {origin}{path} {action|} {objects|}"
         replayable: false
 
   - name: gcs
@@ -136,11 +136,25 @@ services:
     operations:
       - name: upload
         methods: [POST, PUT]
-        path: ["/upload/storage/v1/b/{bucket}/o", "/resumable/upload/storage/v1/b/{bucket}/o"]
-        summary: "any uploads to gs://{bucket}, starting with {query.name|body.name}"
-        target: "gs://{bucket}"
+        path: &gcs ["/upload/storage/v1/b/{bucket}/o", "/resumable/upload/storage/v1/b/{bucket}/o"]
+        query: {uploadType: resumable, upload_id: "*"}
+        summary: "continue an upload to gs://{bucket}"
+        target: &sessions "uploads begun in gs://{bucket}"
+        opens: the content of any upload that has been begun in this bucket
         replayable: false
         step: true
+      - &object
+        name: upload
+        methods: [POST, PUT]
+        path: *gcs
+        query: {uploadType: resumable}
+        parser: gcs
+        summary: "upload to gs://{bucket}/{object} {access|}"
+        target: "gs://{bucket}/{object} {access|}"
+        opens: this object's content, and that of any other upload that has been begun in this bucket
+        scope: *sessions
+        replayable: false
+      - {<<: *object, query: {}, opens: null}
       - {name: write, replayable: false}
 
   - name: azure

@@ -32,7 +32,7 @@ services:
         path: /graphql
         parser: graphql
         summary: "GitHub mutation {graphql}"
-        target: "{origin}{path} {graphql}"
+        target: "{origin}{path} {graphql} {objects|}"
       - {name: render_markdown, path: [/markdown, /markdown/raw], read: true}
       - {name: read, listed: github.read, read: true}
       - {name: token, path: [/login/oauth/access_token, /login/device/code], parser: oauth, read: true}

@@ -1,4 +1,5 @@
 # A deploy is many requests with ids that the server issues, so approval lets the agent's retry through.
+# The request that was shown must come again unchanged. `opens` tells the approver what may follow it unseen.
 services:
   - name: vercel
     hosts: api.vercel.com
@@ -7,12 +8,23 @@ services:
         methods: &any [GET, HEAD, OPTIONS, POST]
         path: /v1/integrations/deploy/*
         summary: run a Vercel deploy hook
-      - &deploy
+      - name: deploy
+        methods: POST
+        path: "/{version}/deployments"
+        summary: "deploy {body.project|body.name} to Vercel {body.target|}"
+        target: >-
+          Vercel {query.teamId|}/{query.slug|} project {body.project|}/{body.name|}
+          {body.target|}/{body.customEnvironmentSlugOrId|}
+        opens: uploads of files to this Vercel team, which serves a file only if a deployment lists its hash
+        scope: &files "Vercel {query.teamId|}/{query.slug|} files"
+        replayable: false
+      - &step
         name: deploy
         methods: POST
-        path: [/v2/files, /v2/now/files, "/{version}/deployments"]
-        summary: "deploy to {host}"
-        target: "{origin}"
+        path: [/v2/files, /v2/now/files]
+        summary: upload files to Vercel for a deployment
+        target: *files
+        opens: more files for this Vercel team. The deployment itself needs an approval of its own
         replayable: false
         step: true
       - {name: write}
@@ -21,13 +33,26 @@ services:
     hosts: api.netlify.com
     operations:
       - {name: deploy_hook, methods: POST, path: /build_hooks/*, summary: run a Netlify build hook}
-      - <<: *deploy
-        methods: [POST, PUT]
-        path:
-          - /api/v1/sites/{site}/deploys
-          - /api/v1/sites/{site}/deploys/{deploy}
-          - /api/v1/deploys/{deploy}/files/*
-          - /api/v1/deploys/{deploy}/functions/*
+      - &site
+        <<: *step
+        path: /api/v1/sites/{site}/deploys
+        summary: "deploy {site} to Netlify"
+        target: "Netlify {site}"
+        opens: >-
+          any list of files for this site's unfinished deploys, and the files that an unfinished deploy lists
+        scope: ["Netlify {site} file lists", Netlify files]
+        step: false
+      - <<: *site
+        methods: PUT
+        path: /api/v1/sites/{site}/deploys/{deploy}
+        target: "Netlify {site} file lists"
+        step: true
+      - <<: *step
+        methods: PUT
+        path: ["/api/v1/deploys/{deploy}/files/*", "/api/v1/deploys/{deploy}/functions/*"]
+        summary: "upload files to the Netlify deploy {deploy}"
+        target: Netlify files
+        opens: the files that any unfinished Netlify deploy lists
       - {name: write}
 
   - name: cloudflare
@@ -44,23 +69,72 @@ services:
         replayable: false
       - {name: write, methods: [GET, HEAD, OPTIONS], listed: cloudflare.write}
       - {name: deploy_hook, methods: POST, path: "*/deploy_hooks/*", summary: run a Cloudflare deploy hook}
-      - <<: *deploy
+      # With assets, a Worker's code carries a token that Cloudflare issues, so it can't be seen in advance.
+      - &worker
+        <<: *step
+        path: /client/v4/accounts/{account}/workers/scripts/{script}/assets-upload-session
+        summary: "deploy the Cloudflare Worker {script}"
+        target: "Cloudflare {account} Worker {script}"
+        opens: the assets listed here, any code for this Worker, and its release, routes and schedules
+        scope:
+          - &assets "Cloudflare {account} Worker assets by hash"
+          - &code "Cloudflare {account} Worker {script} code"
+          - &release "Cloudflare {account} Worker {script} release"
+        step: false
+      - <<: *worker
+        methods: [POST, PUT]
+        path:
+          - /client/v4/accounts/{account}/workers/scripts/{script}
+          - /client/v4/accounts/{account}/workers/scripts/{script}/content
+          - /client/v4/accounts/{account}/workers/scripts/{script}/versions
+        target: *code
+        opens: the release of this Worker's uploaded versions, and its routes and schedules, but no other code
+        scope: *release
+        step: true
+      - <<: *step
         methods: [POST, PUT, PATCH]
         path:
-          - /client/v4/accounts/{account}/workers/scripts/*
-          - /client/v4/accounts/{account}/workers/assets/upload
-          - /client/v4/accounts/{account}/pages/projects/{project}/deployments
-          - /client/v4/pages/assets/*
+          - /client/v4/accounts/{account}/workers/scripts/{script}/deployments
+          - /client/v4/accounts/{account}/workers/scripts/{script}/domains/*
+          - /client/v4/accounts/{account}/workers/scripts/{script}/routes
+          - /client/v4/accounts/{account}/workers/scripts/{script}/schedules
+          - /client/v4/accounts/{account}/workers/scripts/{script}/script-settings
+          - /client/v4/accounts/{account}/workers/scripts/{script}/subdomain
+        summary: "release the Cloudflare Worker {script}"
+        target: *release
+        opens: the release of this Worker's uploaded versions, and its routes and schedules, but no new code
+      - <<: *step
+        path: /client/v4/accounts/{account}/workers/assets/upload
+        summary: upload assets for a Cloudflare Worker
+        target: *assets
+        opens: more assets that a begun upload lists. The Worker itself needs an approval of its own
+      - <<: *step
+        path: /client/v4/pages/assets/*
+        summary: upload assets to Cloudflare Pages
+        target: Cloudflare Pages assets
+        opens: more assets for any Pages project. The deployment itself needs an approval of its own
+      - name: deploy
+        methods: POST
+        path: /client/v4/accounts/{account}/pages/projects/{project}/deployments
+        summary: "deploy {project} to Cloudflare Pages {body.branch|}"
+        target: "Cloudflare {account} Pages {project} {body.branch|}"
       - {name: write}
 
   - name: firebase
     hosts: [firebasehosting.googleapis.com, upload-firebasehosting.googleapis.com]
     operations:
-      - <<: *deploy
+      - &hosting
+        <<: *step
         methods: [POST, PATCH]
-        path: ["*/sites/{site}/versions*", "*/sites/{site}/releases", "*/sites/{site}/channels/{channel}/releases"]
+        path: "*/sites/{site}/versions*"
         summary: "deploy {site} to Firebase Hosting"
         target: "Firebase Hosting {site}"
+        opens: any files for this site, and one release of it to any channel
+      - <<: *hosting
+        path: ["*/sites/{site}/releases", "*/sites/{site}/channels/{channel}/releases"]
+        opens: null
+        step: false
+        closes: true
       - {name: write}
 
   - name: fly
@@ -73,20 +147,30 @@ services:
         path: /graphql
         parser: graphql
         summary: "mutation {graphql} on {host}"
-        target: "{origin}{path} {graphql}"
-      - <<: *deploy
+        target: "{origin}{path} {graphql} {objects|}"
+      - name: write
+        methods: POST
+        path: /v1/apps/{app}/machines/{machine}/exec
+        summary: "run a command on {app} at Fly"
+        target: "{origin}{path} {digest}"
+      - <<: *step
         path: /v1/apps/{app}/machines*
         summary: "deploy {app} to Fly"
         target: "Fly {app}"
+        opens: creating, changing, starting and stopping any of this app's machines, with any image
       - {name: write}
 
   - name: heroku
     hosts: api.heroku.com
     operations:
-      - <<: *deploy
-        path: ["/apps/{app}/sources", "/apps/{app}/builds", "/apps/{app}/slugs", "/apps/{app}/releases"]
+      - &heroku
+        <<: *step
+        path: ["/apps/{app}/sources", "/apps/{app}/slugs"]
         summary: "deploy {app} to Heroku"
         target: "Heroku {app}"
+        opens: one build or release of this app, from any source
+        step: false
+      - {<<: *heroku, path: ["/apps/{app}/builds", "/apps/{app}/releases"], opens: null, closes: true}
       - {name: write}
 
   - name: railway
@@ -98,7 +182,7 @@ services:
         methods: POST
         path: /project/{project}/environment/{environment}/up
         summary: "deploy {project} to Railway"
-        replayable: false
+        target: "{origin}{path} {query.serviceId|}"
       - {name: write}
 
   - name: render

@@ -59,12 +59,31 @@ services:
         parser: oauth
         read: true
       - name: push
-        methods: [POST, PUT, PATCH]
-        path: ["/v2/{image*}/blobs/uploads*", "/v2/{image*}/manifests/{tag}"]
-        summary: "push the image {host}/{image}"
-        target: "{origin}/{image}"
+        methods: PUT
+        path: "/v2/{image*}/manifests/{reference}"
+        query: {tag: "*"}
+        summary: "push the image {host}/{image}:{query.tag}"
+        target: "{origin}/{image}:{reference} {query.tag}"
+        replayable: false
+      # Layers, and manifests that are named by their digest, change nothing that anyone pulls by name.
+      - &layers
+        name: push
+        methods: PUT
+        path: "/v2/{image*}/manifests/sha256:{hash}"
+        summary: "upload layers of the image {host}/{image}"
+        target: &untagged "{origin}/{image} untagged"
+        opens: more layers and untagged manifests of this image. A tag needs an approval of its own
         replayable: false
         step: true
+      - name: push
+        methods: PUT
+        path: "/v2/{image*}/manifests/{tag}"
+        summary: "push the image {host}/{image}:{tag}"
+        target: "{origin}/{image}:{tag}"
+        opens: layers and untagged manifests of this image, but no other tag
+        scope: *untagged
+        replayable: false
+      - {<<: *layers, methods: [POST, PUT, PATCH], path: "/v2/{image*}/blobs/uploads*"}
       - {name: write, path: /v2/*}
 
   - name: huggingface

@@ -14,7 +14,7 @@ services:
         path: *graphql
         parser: graphql
         summary: "mutation {graphql} on {host}"
-        target: "{origin}{path} {graphql}"
+        target: "{origin}{path} {graphql} {objects|}"
 
   - name: mcp
     hosts: [api.githubcopilot.com, mcp.deepwiki.com, mcp.context7.com, mcp.linear.app, mcp.notion.com]
@@ -29,7 +29,7 @@ services:
         path: *mcp
         parser: mcp
         summary: "call the MCP tool {mcp_tool} on {host}"
-        target: "{origin}{path} {mcp_tool}"
+        target: "{origin}{path} {mcp_tool} {objects|}"
 
   - name: search
     hosts:
