@@ -1,14 +1,15 @@
 """Who may use the gateway."""
 
 import ipaddress
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, StringConstraints, model_validator
 
-from proxy_addons.policy.values import File, Many, Rate, Section
+from proxy_addons.policy.values import AnyCase, File, Many, Rate, Section
 
 Word = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
 Cidr = Annotated[str, AfterValidator(lambda text: str(ipaddress.ip_network(text, strict=False)))]
+Unmatched = Annotated[Literal["refuse", "hold", "observe"], AnyCase]
 
 
 class Agent(Section):
@@ -17,6 +18,7 @@ class Agent(Section):
     password_file: File | None = None
     addresses: Many[Cidr] = ()
     rate: Rate | None = None
+    unmatched_writes: Unmatched | None = None
 
     @model_validator(mode="after")
     def _identifiable(self) -> Self:

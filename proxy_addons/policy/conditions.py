@@ -18,6 +18,8 @@ def _method(text: str) -> str:
 def _path(text: str) -> str:
     if not text.startswith(("/", "*")):
         raise ValueError(f"'{text}' is not a path. Start it with a slash, like /refunds*.")
+    if not text.isprintable():
+        raise ValueError(f"'{text}' is not a path: it has a character that does not print.")
     if "?" in text:
         raise ValueError("a path has no query. Put its fields under the key `query`.")
     return text

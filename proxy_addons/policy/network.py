@@ -1,6 +1,7 @@
 """Where requests may go, and how much they may carry."""
 
 import ipaddress
+from contextlib import suppress
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
@@ -35,10 +36,11 @@ def _nameserver(text: str) -> str:
 
 
 def _proxy_url(text: str) -> str:
-    parts = urlsplit(text)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("this is not a proxy's URL. Write it like http://proxy.example.com:3128.")
-    return text
+    with suppress(ValueError):  # urllib's own words may quote a part of the password
+        parts = urlsplit(text)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return text
+    raise ValueError("this is not a proxy's URL. Write it like http://proxy.example.com:3128.")
 
 
 class Network(Section):

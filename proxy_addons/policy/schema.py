@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, model_validator
 from pydantic_core import PydanticCustomError
 
 from proxy_addons.policy.addons import Addon
-from proxy_addons.policy.agents import Agent
+from proxy_addons.policy.agents import Agent, Unmatched
 from proxy_addons.policy.approvals import Approvals
 from proxy_addons.policy.commands import Commands
 from proxy_addons.policy.examples import Example
@@ -17,19 +17,38 @@ from proxy_addons.policy.screens import Screens
 from proxy_addons.policy.secrets import Secret
 from proxy_addons.policy.services import Service
 from proxy_addons.policy.tools import Tool
-from proxy_addons.policy.values import AnyCase, Many, Section, UniqueNames, suggest
+from proxy_addons.policy.values import File, Many, Section, UniqueNames, suggest
+
+Version = Annotated[Literal[1], BeforeValidator(lambda value: 1 if value in ("1", 1.0) else value)]
+
+
+class Includes(Section):
+    include: Many[File]
+
+
+class Included(Section):
+    """A file that a policy includes. Its items go ahead of the policy's own."""
+
+    version: Version = 1
+    rules: Many[Rule] = ()
+    services: Many[Service] = ()
+    agents: Many[Agent] = ()
+    secrets: Many[Secret] = ()
+    tools: Many[Tool] = ()
+    tests: Many[Example] = ()
 
 
 class Policy(Section):
     # model_construct() gives a section's defaults without building its validator at import.
-    version: Annotated[Literal[1], BeforeValidator(lambda value: 1 if value in ("1", 1.0) else value)]
+    version: Version
+    include: Many[File] = ()
     network: Network = Network.model_construct()
     redirects: Redirects = Redirects.model_construct()
     limits: Limits = Limits.model_construct()
     budgets: Budgets = Budgets.model_construct()
     timeouts: Timeouts = Timeouts.model_construct()
     approvals: Approvals = Approvals.model_construct()
-    unmatched_writes: Annotated[Literal["refuse", "hold"], AnyCase] = "refuse"
+    unmatched_writes: Unmatched = "refuse"
     rules: Annotated[Many[Rule], UniqueNames] = ()
     services: Annotated[Many[Service], UniqueNames] = ()
     agents: Annotated[Many[Agent], UniqueNames] = ()
@@ -39,6 +58,16 @@ class Policy(Section):
     commands: Commands = Commands.model_construct()
     screens: Screens = Screens.model_construct()
     tests: Many[Example] = ()
+
+    def unmatched_writes_of(self, name: str) -> Unmatched:
+        own = (agent.unmatched_writes for agent in self.agents if agent.name == name)
+        return next(own, None) or self.unmatched_writes
+
+    @property
+    def observed(self) -> list[str]:
+        """The agents whose writes pass without a rule, or `*` if none is listed and all do."""
+        names = [agent.name for agent in self.agents] or ["*"]
+        return [name for name in names if self.unmatched_writes_of(name) == "observe"]
 
     @model_validator(mode="after")
     def _agents_exist(self) -> Self:

@@ -54,7 +54,13 @@ def test_a_file_as_people_save_it_means_the_same(saved):
     ("source", "message"),
     [
         ("", "policy.yaml:1: version: this key is required"),
-        ("version: 2", "policy.yaml:1: version: Input should be 1"),
+        ("version: 2", "policy.yaml:1: version: Input should be 1. It is '2'."),
+        ("version: 1\nredirects: {mode: folow}", "It is 'folow'."),
+        ("version: 1\nnetwork: {ports: [80, http]}", "It is 'http'."),
+        ("version: 1\nrules\xa0: []", "no-break space (U+00A0) at line 2, column 6"),
+        ("version: 1\nredirects:\n  mode:\xa0relay", "no-break space (U+00A0) at line 3, column 8"),
+        ("version:\xa01\nrules: []", "no-break space (U+00A0) at line 1, column 9"),
+        ("version: 1\nrules: {name: a, path: /a\u200b, action: refuse}", "zero width space (U+200B)"),
         ("version: 1\nnetwrok: {}", "policy.yaml:2: netwrok: unknown key. Did you mean 'network'?"),
         ("version: 1\nlimits: {}\nlimits: {}", "policy.yaml:3: limits: already set on line 2"),
         (
@@ -84,6 +90,59 @@ def test_a_file_as_people_save_it_means_the_same(saved):
 def test_a_mistake_is_named_with_its_place(source, message):
     with pytest.raises(PolicyError, match=re.escape(message)):
         parse_policy(source)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "network: {upstream_proxy: 'socks5://me:hunter2@proxy.example:1080'}",
+        "network: {upstream_proxy: 'http://me:hunter2/x@proxy.example'}",
+        "network: {upstream_proxy: 'me:a hunter2@proxy.example'}",
+        "network: {deny: 'https://me:it''s hunter2@a.example'}",
+        "network: {'upstream_proxy:http://me:hunter2@proxy.example': 1}",
+        "network: http://me:hunter2@proxy.example",
+        "agents: [{name: a, password: hunter2}]",
+        "secrets: [hunter2]",
+    ],
+)
+def test_a_mistake_never_quotes_a_password(line):
+    with pytest.raises(PolicyError) as caught:
+        parse_policy(f"version: 1\n{line}")
+    assert "hunter2" not in str(caught.value)
+
+
+def including(folder, included, own=""):
+    (folder / "shared").mkdir()
+    (folder / "shared/base.yaml").write_text(included)
+    (folder / "p.yaml").write_text(f"version: 1\ninclude: shared/base.yaml\n{own}")
+    return load_policy(folder / "p.yaml")
+
+
+def test_an_included_file_goes_first_and_keeps_its_own_folder(tmp_path):
+    base = "rules: {name: base, action: refuse}\nagents: [{name: a, password_file: a.txt}]"
+    policy = including(tmp_path, base, "rules: [{name: own, agent: a, action: allow}]")
+    assert [rule.name for rule in policy.rules] == ["base", "own"]
+    assert policy.agents[0].password_file == tmp_path / "shared/a.txt"
+
+
+@pytest.mark.parametrize(
+    ("included", "own", "message"),
+    [
+        ("\nrules: [{name: a, action: alow}]", "", "base.yaml:2: rules[0].action"),
+        ("\nrules: [{name: a, agent: bob, action: allow}]", "", "base.yaml:2: rules[0].agent: no agent"),
+        (
+            "rules: [{name: a, action: hold}]",
+            "rules: [{name: a, action: hold}]",
+            "p.yaml:3: rules[0]: the name",
+        ),
+        ("rules: [{name: a, action: hold}]", "rules: [{name: b, action: x}]", "p.yaml:3: rules[0].action"),
+        ("network: {ports: 22}", "", "base.yaml:1: network: unknown key"),
+        ("include: ../p.yaml", "", "base.yaml:1: include: unknown key"),
+    ],
+)
+def test_a_mistake_is_named_in_the_file_that_has_it(tmp_path, included, own, message):
+    with pytest.raises(PolicyError, match=re.escape(message)):
+        including(tmp_path, included, own)
 
 
 def test_paths_start_at_the_policy_s_folder(tmp_path):
