@@ -9,8 +9,8 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.services.specs.operation import words
 from proxy_addons.formats.readings import SAFE_METHODS
+from proxy_addons.model.text import words
 
 EXCEPTIONS = yaml.safe_load(Path(__file__).with_name("exceptions.yaml").read_text())
 

@@ -14,6 +14,8 @@ aws:
     - devops-agent.ValidateAwsAssociations           # sets their status
     - endusermessaging.ValidateNotifyCodeVerification  # uses up the code
     - license-manager.CheckInLicense
+    - lightsail.CheckSubdomainAvailability           # can reserve it
+    - sagemaker.GetScalingConfigurationRecommendation  # starts a job
     - redshift.GetClusterCredentials*                # can make a database user, and add it to groups
     - redshift-serverless.GetCredentials
     - socialmessaging.GetWhatsAppMessageMedia        # copies it into a bucket
@@ -33,6 +35,7 @@ aws:
     - cognito-idp.GetDerivedToken
     - datazone.GetConnection
     - directconnect.DescribeVirtualInterfaces
+    - emr-serverless.GetDashboardForJobRun           # a URL that signs in
     - ec2.DescribeVpnConnections                     # these two have the tunnels' shared keys
     - ec2.GetVpnConnectionDeviceSampleConfiguration
     - glue.GetConnection
@@ -159,6 +162,7 @@ cloudflare:
     - workers.observability.telemetry.*
 
 github:
+  write: [dependency-graph/generate-sbom-report]     # starts a job
   secret: [secret-scanning/get-alert, secret-scanning/list-alerts-*]
   read: [markdown/*, repos/generate-release-notes, "*/list-attestations-bulk"]
 

@@ -2,7 +2,7 @@
 
 import re
 
-from benchmarks.services.specs.operation import words
+from proxy_addons.model.text import words
 
 READS = (
     "get list return retrieve fetch search describe download read show find look lookup view count display"

@@ -31,7 +31,7 @@ COMMANDS = {
     "audit": "audit:audit",
     "explain": "explain:explain",
     "policy": "policy:policy",
-    "services": "policy:services",
+    "services": "services:services",
     "exec": "commands:exec_script",
     "hook": "commands:hook",
     "mcp": "mcp:mcp",

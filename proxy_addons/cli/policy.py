@@ -1,30 +1,21 @@
-"""`holdgate policy` and `holdgate services`"""
+"""`holdgate policy`"""
 
 import json
 import sys
 from pathlib import Path
 
 import click
-import yaml
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core.core_schema import TupleSchema
 
 from proxy_addons.cli.explain import check_agent, judge_for
+from proxy_addons.cli.lazy import LazyGroup
 from proxy_addons.cli.options import Misuse, policy_option, read_policy
-from proxy_addons.cli.output import Columns, json_option, print_list, say
+from proxy_addons.cli.output import say
 from proxy_addons.decision.examples import judge_example, mismatch
 from proxy_addons.policy import Policy, PolicyError
 from proxy_addons.policy.examples import Examples
 from proxy_addons.policy.loader import find_policy, load_document
-from proxy_addons.policy.services import Endpoint, Service
-from proxy_addons.policy.values import suggest
-from proxy_addons.services.catalogue import in_force
-
-_SERVICES: Columns = {
-    "SERVICE": lambda service: service.name,
-    "PASSES": lambda service: _names(service, held=False),
-    "HELD": lambda service: _names(service, held=True),
-}
 
 file_argument = click.argument("file", required=False, type=click.Path(path_type=Path, dir_okay=False))
 
@@ -37,9 +28,9 @@ class _AsTyped(GenerateJsonSchema):
         return {"anyOf": [listed, listed["items"]]} if "items" in listed else listed
 
 
-@click.group()
+@click.group(cls=LazyGroup, sources={"learn": "rollout:learn", "replay": "rollout:replay_file"})
 def policy() -> None:
-    """Check and test a policy."""
+    """Check, test, learn and replay a policy."""
 
 
 @policy.command()
@@ -79,33 +70,3 @@ def test(file: Path | None, policy_path: Path | None) -> None:
 def schema() -> None:
     """Print the policy's JSON Schema, for editors."""
     click.echo(json.dumps(Policy.model_json_schema(schema_generator=_AsTyped), indent=2))
-
-
-@click.command()
-@click.argument("name", required=False)
-@json_option
-@policy_option
-def services(name: str | None, as_json: bool, policy_path: Path | None) -> None:
-    """List the services that the gateway knows, or print one as YAML that a policy can take."""
-    loaded = read_policy(policy_path)
-    judge_for(loaded)
-    known = {service.name: service for service in in_force(loaded.services)}
-    if name and name not in known:
-        raise Misuse(f"No service has that name. {suggest(name, known)}")
-    chosen = [known[name]] if name else known.values()
-    data = [service.model_dump(mode="json", exclude_unset=True) for service in chosen]
-    if as_json:
-        click.echo(json.dumps(data, indent=2))
-    elif name:
-        click.echo(
-            yaml.safe_dump({"services": data}, sort_keys=False, default_flow_style=None, width=110), nl=False
-        )
-    else:
-        print_list(chosen, _SERVICES, False, "Every service is switched off.")
-
-
-def _names(service: Service, held: bool) -> str:
-    def is_held(endpoint: Endpoint) -> bool:
-        return not endpoint.read and endpoint.risk.held
-
-    return ", ".join(dict.fromkeys(each.name for each in service.operations if is_held(each) == held)) or "-"

@@ -1,5 +1,6 @@
 """Text for people: untrusted text made safe to show, and times made easy to read."""
 
+import re
 import time
 
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
@@ -10,6 +11,11 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def words(name: str) -> list[str]:
+    """Of a name in any style, in lower case."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
 
 
 def shorten(text: str, width: int) -> str:

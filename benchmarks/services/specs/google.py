@@ -4,7 +4,8 @@ import json
 import re
 from urllib.parse import urlsplit
 
-from benchmarks.services.specs.operation import described, wildcards, words
+from benchmarks.services.specs.operation import described, wildcards
+from proxy_addons.model.text import words
 from proxy_addons.services.hosts import google_api
 
 STANDARD = {"get", "list", "create", "update", "patch", "delete", "insert"}

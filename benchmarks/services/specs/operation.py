@@ -35,10 +35,6 @@ class Operation:
     """What the vendor's access control calls it, if that is known. Only the sweep looks at this."""
 
 
-def words(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-
-
 def wildcards(template: str) -> str:
     return re.sub(r"\{[^}]*}", lambda slot: "**" if "+" in slot[0] else "*", template)
 
