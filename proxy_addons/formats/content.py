@@ -1,5 +1,6 @@
 """A request's query and body, read as fields. Whatever origins could read in two ways is `Unreadable`."""
 
+import codecs
 import json
 import re
 from collections import defaultdict
@@ -8,11 +9,13 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl
 
-from proxy_addons.formats.encoding import Undecodable, decode, take
+from proxy_addons.formats.encoding import Undecodable, decode
 from proxy_addons.formats.multipart import Part, split_parts
+from proxy_addons.formats.outline import outline
 from proxy_addons.model.request import Request
 
 LARGEST = 32 << 20
+LARGEST_OUTLINED = 512 << 20
 MOST_FIELDS = 200_000
 MOST_MARKS = 1_000_000
 """Brackets and commas in JSON. Parsed, each may take 200 bytes."""
@@ -60,15 +63,11 @@ class Content:
             raise Unreadable(str(error)) from None
 
     def text(self) -> str:
-        if _OTHER_CHARSET.search(self.request.headers.get("content-type")):
-            raise Unreadable("its character set is not UTF-8")
-        data, whole = take(self.chunks(), LARGEST)
-        if not whole:
-            raise Unreadable("it is too large to read")
-        try:
-            return data.decode("utf-8-sig")
-        except UnicodeError:
-            raise Unreadable("it is not UTF-8") from None
+        return "".join(self._decoded(LARGEST))
+
+    def outline(self) -> Any:
+        """As `json`, but without long strings and runs of numbers, and so for far larger bodies."""
+        return self._parsed(_at_most(LARGEST, outline(self._decoded(LARGEST_OUTLINED)), "its structure"))
 
     @property
     def json(self) -> Any:
@@ -118,17 +117,38 @@ class Content:
     def _spelled_out(self, name: str) -> bool:
         return _in_every_item(self.json, name) if is_json(self.kind) else name not in self.attachments
 
+    def _decoded(self, limit: int) -> Iterator[str]:
+        if _OTHER_CHARSET.search(self.request.headers.get("content-type")):
+            raise Unreadable("its character set is not UTF-8")
+        decoder = codecs.getincrementaldecoder("utf-8")()
+        try:
+            pieces = filter(None, map(decoder.decode, _at_most(limit, self.chunks(), "it")))
+            yield next(pieces, "").removeprefix("\ufeff")
+            yield from pieces
+            decoder.decode(b"", final=True)
+        except UnicodeError:
+            raise Unreadable("it is not UTF-8") from None
+
     @cached_property
     def _json(self) -> Any:
         try:
-            if not is_json(self.kind):
-                raise Unreadable("it is not declared as JSON")
-            text = self.text()
-            if sum(map(text.count, "[{,")) > MOST_MARKS:
-                raise Unreadable("it has too many values")
-            return json.loads(text, object_pairs_hook=_no_repeats, parse_int=str, parse_float=str)
-        except (ValueError, RecursionError) as error:
+            return self._parsed(self._decoded(LARGEST))
+        except Unreadable as error:
             return Unreadable(str(error))
+
+    def _parsed(self, pieces: Iterable[str]) -> Any:
+        if not is_json(self.kind):
+            raise Unreadable("it is not declared as JSON")
+        marks, kept = 0, []
+        try:
+            for piece in pieces:
+                if (marks := marks + sum(map(piece.count, "[{,"))) > MOST_MARKS:
+                    raise Unreadable(f"it has over {MOST_MARKS:,} brackets and commas")
+                kept.append(piece)
+            return json.loads("".join(kept), object_pairs_hook=_no_repeats, parse_int=str, parse_float=str)
+        except (ValueError, RecursionError) as error:
+            problem = str(error)
+        raise Unreadable(problem)
 
     def _pairs(self) -> Iterable[tuple[str, str]]:
         if not self.request.body.size:
@@ -143,6 +163,14 @@ class Content:
         if text.lstrip().startswith(("{", "[", "<")):
             raise Unreadable("it is declared as a form, but looks like something else")
         return _form_pairs(text)
+
+
+def _at_most[T: (str, bytes)](limit: int, pieces: Iterable[T], subject: str) -> Iterator[T]:
+    size = 0
+    for piece in pieces:
+        if (size := size + len(piece)) > limit:
+            raise Unreadable(f"{subject} is over {limit >> 20} MiB")
+        yield piece
 
 
 def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

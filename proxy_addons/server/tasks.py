@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import resource
+import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any
@@ -13,11 +14,15 @@ import uvloop
 from proxy_addons.engine.scripts import is_script
 from proxy_addons.telemetry.log import flush_log, log, log_bug
 
+SWITCH_SECONDS = 0.0001
+"""How long a busy thread keeps the event loop waiting, which happens dozens of times in each request."""
+
 
 def run_loop(main: Coroutine[Any, Any, None]) -> None:
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    sys.setswitchinterval(SWITCH_SECONDS)
     logging.basicConfig(level=logging.INFO, handlers=[_JsonLog()], force=True)
     try:
         uvloop.run(main)

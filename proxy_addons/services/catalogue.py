@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -85,12 +85,18 @@ class Services:
                 continue
             if endpoint.listed and not is_listed(endpoint.listed, content, within):
                 continue
-            parsed = _parse(endpoint, content)
+            parsed, problem = _parse(endpoint, content)
             facts = parsed.facts if parsed else None
             if any((facts or {}).get(fact) != [value] for fact, value in endpoint.facts.items()):
                 continue
             if not endpoint.read or (parsed and parsed.reads):
-                return Meaning(describe(name, endpoint, content, reading, captured, facts), facts)
+                operation = describe(name, endpoint, content, reading, captured, facts)
+                if problem and endpoint.inference:
+                    call = f"model call to {content.request.target.host}"
+                    operation = replace(
+                        operation, summary=f"{call}: {problem}, so its body was not understood"
+                    )
+                return Meaning(operation, facts)
         return Meaning(plain(content, reading), {})
 
     def candidates(self, host: str, reading: Reading) -> Iterator[Candidate]:
@@ -137,8 +143,8 @@ def _has_fields(endpoint: Endpoint, content: Content) -> bool:
     return all(each is Match.YES for each in found)
 
 
-def _parse(endpoint: Endpoint, content: Content) -> Parsed | None:
+def _parse(endpoint: Endpoint, content: Content) -> tuple[Parsed | None, str]:
     try:
-        return PARSERS[endpoint.parser](content) if endpoint.parser else Parsed(endpoint.read)
-    except Unreadable:
-        return None
+        return PARSERS[endpoint.parser](content) if endpoint.parser else Parsed(endpoint.read), ""
+    except Unreadable as error:
+        return None, str(error)
