@@ -64,7 +64,7 @@ tests:
         eval_time: 4m
         exp_alerts:
           - exp_labels: {instance: a, severity: critical}
-            exp_annotations: {summary: "a can't reach its store. Reads go on, and writes fail."}
+            exp_annotations: {summary: "a can't write to its store. Reads go on, and writes fail."}
 
   - name: a gateway stops answering, and later is not even listed
     interval: 1m
@@ -95,3 +95,31 @@ tests:
           - exp_labels: {instance: a, severity: warning}
             exp_annotations:
               summary: a rejected a new policy, and keeps the old. Run `holdgate policy check`.
+
+  - name: the disk fills, the CA grows old, and the log's reader stalls
+    interval: 1m
+    input_series:
+      - {series: 'holdgate_state_free_bytes{job="holdgate", instance="a"}', values: 1e9x4 1e8x10}
+      - {series: 'holdgate_ca_expiry_timestamp_seconds{job="holdgate", instance="a"}', values: 5184300x15}
+      - {series: 'holdgate_log_dropped_total{job="holdgate", instance="a"}', values: 0x4 50x10}
+    alert_rule_test:
+      - {alertname: HoldgateDiskLow, eval_time: 9m}
+      - alertname: HoldgateDiskLow
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {job: holdgate, instance: a, severity: warning}
+            exp_annotations: {summary: a has under 512 MiB free for its state and for large uploads.}
+      - {alertname: HoldgateCaExpiring, eval_time: 5m}
+      - alertname: HoldgateCaExpiring
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {job: holdgate, severity: warning}
+            exp_annotations:
+              summary: The CA expires within 60 days. Run `holdgate renew-ca`, and give agents the new certificate.
+      - {alertname: HoldgateLogDropping, eval_time: 4m}
+      - alertname: HoldgateLogDropping
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {job: holdgate, instance: a, severity: warning}
+            exp_annotations:
+              summary: a is dropping log lines, because their reader does not keep up.

@@ -32,7 +32,7 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.instance }} can't reach its store. Reads go on, and writes fail."
+          summary: "{{ $labels.instance }} can't write to its store. Reads go on, and writes fail."
 
       - alert: HoldgateDown
         expr: up{job="holdgate"} == 0 or absent(up{job="holdgate"})
@@ -46,3 +46,22 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} rejected a new policy, and keeps the old. Run `holdgate policy check`."
+
+      - alert: HoldgateDiskLow
+        expr: holdgate_state_free_bytes < 512 * 1024 * 1024
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has under 512 MiB free for its state and for large uploads."
+
+      - alert: HoldgateCaExpiring
+        expr: min by (job) (holdgate_ca_expiry_timestamp_seconds) - time() < 60 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: The CA expires within 60 days. Run `holdgate renew-ca`, and give agents the new certificate.
+
+      - alert: HoldgateLogDropping
+        expr: increase(holdgate_log_dropped_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is dropping log lines, because their reader does not keep up."

@@ -1,12 +1,15 @@
 """Claiming an approved draft, reporting how it went, and collecting its answer."""
 
 import time
+from collections.abc import Collection
 from functools import partial
+from typing import NamedTuple, Self
 
 import sqlalchemy as sa
 
 from proxy_addons.approvals.drafts import Drafts
 from proxy_addons.model.lifecycle import Event, Kind, State
+from proxy_addons.model.principal import agent_in
 from proxy_addons.model.records import Draft
 from proxy_addons.model.request import Response
 from proxy_addons.model.text import printable, shorten
@@ -18,18 +21,36 @@ from proxy_addons.store.vault import Vault
 SHORTEST_POSTPONEMENT, LONGEST_POSTPONEMENT = 3, 300
 
 
+class Route(NamedTuple):
+    """An agent's drafts, those of all its runs, to one origin or to any."""
+
+    agent: str
+    origin: str = ""
+
+    @classmethod
+    def of(cls, draft: Draft) -> Self:
+        return cls(agent_in(draft.agent), "/".join(draft.url.split("/")[:3]))
+
+    def matches(self) -> sa.ColumnElement[bool]:
+        mine = sa.func.substr(drafts.c.agent + "/", 1, len(self.agent) + 1) == f"{self.agent}/"
+        if not self.origin:
+            return mine
+        return mine & (drafts.c.url + "/").startswith(f"{self.origin}/", autoescape=True)
+
+
 class Sending:
     def __init__(self, database: Database, drafts: Drafts, vault: Vault, presence: Presence) -> None:
         self._database, self._drafts, self._vault, self._presence = database, drafts, vault, presence
         self._dropped: list[Draft] = []
         """Claims whose transaction failed. Nobody acts on them, though the database may have them."""
 
-    def claim_next(self) -> Draft | None:
-        """The oldest approved request, now this process's to send."""
+    def claim_next(self, busy: Collection[Route] = ()) -> Draft | None:
+        """The oldest approved request that is on no `busy` route, now this process's to send."""
         self._fail_dropped()
         ready = sa.select(drafts.c.id).filter_by(state=State.APPROVED, kind=Kind.REQUEST)
         ready = ready.where(drafts.c.expires_at > time.time()).order_by(drafts.c.seq).limit(1)
         ready = ready.where(sa.func.coalesce(drafts.c.retry_at, 0) <= time.time())
+        ready = ready.where(*(~route.matches() for route in busy))
         if not self._database.finds(ready):
             return None
         with self._database.writing() as connection:

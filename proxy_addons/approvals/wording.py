@@ -25,6 +25,9 @@ def draft_verdict(draft: Draft) -> Verdict:
         case State.UNKNOWN:
             advice = "It is refused until a person has checked. Ask the user."
             return refuse(Reason.OUTCOME_UNKNOWN, f"{subject} may or may not have taken effect. {advice}")
+        case State.APPROVED if not draft.note:
+            waits = f"{subject} is approved, and waits its turn to be sent."
+            return Verdict(Outcome.HELD, Reason.HELD, f"{waits} Repeat the request to get the answer.")
         case State.APPROVED:
             advice = "It stays approved, and the gateway will try again."
             return fail(Reason.SECRET_UNAVAILABLE, f"{subject} has not been sent yet. {draft.note} {advice}")

@@ -26,7 +26,7 @@ class Remote:
 
     def __init__(self, admin: tuple[str, int], state: Path) -> None:
         self._host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(admin[0], admin[0])
-        self._port, self._state = admin[1], state
+        self._port, self.state = admin[1], state
         self._tls = isinstance(admin, OverTls)
         host = f"[{self._host}]" if ":" in self._host else self._host
         self.url = f"{'https' if self._tls else 'http'}://{host}:{self._port}"
@@ -72,7 +72,7 @@ class Remote:
                 return
 
     def _token(self) -> str:
-        path = self._state / ADMIN_TOKEN
+        path = self.state / ADMIN_TOKEN
         try:
             return (os.environ.get("HOLDGATE_ADMIN_TOKEN") or path.read_text("utf-8-sig", "replace")).strip()
         except OSError as error:

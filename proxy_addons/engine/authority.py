@@ -37,11 +37,19 @@ class Authority:
         """The certificate alone, for clients to trust."""
         return self.certificate.public_bytes(serialization.Encoding.PEM)
 
+    def renewed(self) -> bytes:
+        """The same key and name with a new life, so that either certificate verifies what it signs."""
+        if self.certificate.issuer != self.certificate.subject:
+            raise ValueError("another authority signed this one, so only that authority can renew it")
+        name = self.certificate.subject
+        return _self_signed(self._key, name, [(it.value, it.critical) for it in self.certificate.extensions])
+
     def issue(self, host: str) -> x509.Certificate:
         address = as_address(host)
         name = x509.IPAddress(address) if address else x509.DNSName(host)
         return (
             _builder(_name(host[:64]), self.certificate.subject, self.leaf_key, LEAF_LIFE)
+            .add_extension(x509.SubjectKeyIdentifier.from_public_key(self.leaf_key.public_key()), False)
             .add_extension(x509.SubjectAlternativeName([name]), critical=False)
             .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
             .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(self._key.public_key()), False)
@@ -65,12 +73,15 @@ def generate() -> bytes:
         encipher_only=False,
         decipher_only=False,
     )
-    certificate = (
-        _builder(name, name, key, CA_LIFE)
-        .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
-        .add_extension(usage, critical=True)
-        .sign(key, hashes.SHA256())
-    )
+    constraints = x509.BasicConstraints(ca=True, path_length=0)
+    return _self_signed(key, name, [(identifier, False), (constraints, True), (usage, True)])
+
+
+def _self_signed(key: Key, name: x509.Name, extensions: list[tuple[x509.ExtensionType, bool]]) -> bytes:
+    builder = _builder(name, name, key, CA_LIFE)
+    for extension, critical in extensions:
+        builder = builder.add_extension(extension, critical)
+    certificate = builder.sign(key, hashes.SHA256())
     pem = serialization.Encoding.PEM
     private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     return private + certificate.public_bytes(pem)
@@ -94,5 +105,4 @@ def _builder(subject: x509.Name, issuer: x509.Name, key: Key, life: timedelta) -
         .serial_number(x509.random_serial_number())
         .not_valid_before(now - timedelta(days=2))
         .not_valid_after(now + life)
-        .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
     )

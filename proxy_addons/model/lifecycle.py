@@ -2,7 +2,8 @@
 
     held -> approved -> sending -> sent | failed | unknown
     held -> denied | expired
-    sending -> approved, when a secret's value could not be had
+    sending -> approved, when a secret's value could not be had, or a budget has no room
+    held | approved | sending -> unknown, in a backup that is restored
 
 1. Only an event in `MOVES` changes a state, by a conditional update. Of events that race, one wins.
 2. Only `claim` leads to `sending`, and only its sender leads it back, before anything has gone out.
@@ -44,6 +45,7 @@ class Event(StrEnum):
     LOSE = auto()
     CONFIRM = auto()
     DISCARD = auto()
+    RESTORE = auto()
 
 
 MOVES: dict[Event, tuple[set[State], State]] = {
@@ -57,6 +59,7 @@ MOVES: dict[Event, tuple[set[State], State]] = {
     Event.LOSE: ({State.SENDING}, State.UNKNOWN),
     Event.CONFIRM: ({State.UNKNOWN}, State.SENT),
     Event.DISCARD: ({State.UNKNOWN}, State.FAILED),
+    Event.RESTORE: ({State.HELD, State.APPROVED, State.SENDING}, State.UNKNOWN),
 }
 
 UNFINISHED = (State.HELD, State.APPROVED, State.SENDING, State.UNKNOWN)

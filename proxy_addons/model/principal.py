@@ -18,4 +18,9 @@ class Principal:
         return f"{self.agent}/{self.run}" if self.run else self.agent
 
 
+def agent_in(name: str) -> str:
+    """Of a principal's `name`. Budgets belong to the agent, so that many runs don't multiply them."""
+    return name.partition("/")[0]
+
+
 NOBODY = Principal("")

@@ -5,11 +5,14 @@ import base64
 import hmac
 import json
 import os
+import ssl
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from html import escape
+from pathlib import Path
 
 from proxy_addons.policy import PolicyError
 from proxy_addons.policy.approvals import Webhook
@@ -19,11 +22,13 @@ from proxy_addons.telemetry.log import log
 
 POLL_SECONDS = 0.5
 PATIENCE = 10
+USUAL_PAUSE, LONGEST_PAUSE = 30, 3600
 
 _HEADLINES = {
     "held": "A write waits for approval",
     "unknown": "A write may or may not have been sent",
     "escalated": "An agent keeps being refused",
+    "several": "Several things need a person",
 }
 
 
@@ -32,9 +37,10 @@ class Hook:
     url: str
     key: bytes | None
     slack: bool
+    more_roots: Path | None
 
     @classmethod
-    def from_policy(cls, webhook: Webhook) -> "Hook":
+    def from_policy(cls, webhook: Webhook, more_roots: Path | None) -> "Hook":
         """Raises PolicyError if a variable that it names is not set."""
         secret = _variable(webhook.secret_env) if webhook.secret_env else ""
         try:
@@ -43,7 +49,16 @@ class Hook:
             raise PolicyError(
                 f"approvals.webhook: {webhook.secret_env} is not base64 after whsec_."
             ) from None
-        return cls(webhook.url or _variable(webhook.url_env or ""), key or None, webhook.format == "slack")
+        url = webhook.url or _variable(webhook.url_env or "")
+        return cls(url, key or None, webhook.format == "slack", more_roots)
+
+    def trust(self) -> ssl.SSLContext:
+        import httpx
+
+        context = httpx.create_ssl_context()
+        if self.more_roots:
+            context.load_verify_locations(self.more_roots)
+        return context
 
 
 class Notifier:
@@ -56,37 +71,40 @@ class Notifier:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             with suppress(StoreUnavailable):
-                if hook := self._hook():
-                    while due := await asyncio.to_thread(self._notices.take_due):
-                        await self._deliver_all(hook, due)
-                else:
+                if not (hook := self._hook()):
                     await asyncio.to_thread(self._notices.drop_all)
+                elif notice := await asyncio.to_thread(self._notices.take_next):
+                    await self._deliver(hook, notice)
 
-    async def _deliver_all(self, hook: Hook, due: list[Notice]) -> None:
+    async def _deliver(self, hook: Hook, notice: Notice) -> None:
         import httpx  # many gateways have no webhook
 
-        async def deliver(notice: Notice) -> None:
-            body = json.dumps(self._message(hook, notice)).encode()
-            try:
-                async with (
-                    asyncio.timeout(PATIENCE),
-                    client.stream(
-                        "POST", hook.url, content=body, headers=_headers(hook, notice, body)
-                    ) as answer,
+        body, pause = json.dumps(self._message(hook, notice)).encode(), None
+        try:
+            async with (
+                asyncio.timeout(PATIENCE),
+                await asyncio.to_thread(
+                    lambda: httpx.AsyncClient(timeout=PATIENCE, verify=hook.trust())
+                ) as client,
+                client.stream("POST", hook.url, content=body, headers=_headers(hook, notice, body)) as answer,
+            ):
+                problem = None if answer.is_success else f"status {answer.status_code}"
+                if answer.status_code == 429 or (
+                    answer.status_code == 503 and "retry-after" in answer.headers
                 ):
-                    problem = None if answer.is_success else f"status {answer.status_code}"
-            except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
-                problem = type(error).__name__
-            if problem:
-                log("webhook_failed", problem=problem, attempt=notice.attempts + 1)
+                    pause = _retry_after(answer.headers.get("retry-after", ""))
+        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
+            problem = type(error).__name__
+        if problem:
+            log("webhook_failed", problem=problem, attempt=notice.attempts + 1, pause=pause)
+        if pause is None:
             await asyncio.to_thread(self._notices.settle, notice, not problem)
-
-        async with await asyncio.to_thread(httpx.AsyncClient, timeout=PATIENCE) as client:
-            await asyncio.gather(*map(deliver, due))
+        else:
+            await asyncio.to_thread(self._notices.put_off, notice, pause)
 
     def _message(self, hook: Hook, notice: Notice) -> dict[str, object]:
         facts = json.loads(notice.payload)
-        page = "/" if facts["event"] == "escalated" else f"/holds/{facts['id']}"
+        page = "/" if facts["event"] in ("escalated", "several") else f"/holds/{facts['id']}"
         link = self._console_url().rstrip("/") + page
         if not hook.slack:
             return {**facts, "url": link}
@@ -110,6 +128,15 @@ def _headers(hook: Hook, notice: Notice, body: bytes) -> dict[str, str]:
         signature = hmac.digest(hook.key, f"{notice.id}.{now}.".encode() + body, "sha256")
         headers["webhook-signature"] = "v1," + base64.b64encode(signature).decode()
     return headers
+
+
+def _retry_after(value: str) -> float:
+    """Seconds, from a number of them or from a date."""
+    try:
+        seconds = int(value) if value.isdecimal() else parsedate_to_datetime(value).timestamp() - time.time()
+    except ValueError:
+        return USUAL_PAUSE
+    return min(seconds, LONGEST_PAUSE)
 
 
 def _variable(name: str) -> str:

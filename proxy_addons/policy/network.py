@@ -72,7 +72,8 @@ class Budgets(Section):
     connections: Annotated[int, Field(ge=2)] = 4096
     memory: Annotated[Size, Field(ge=1 << 20)] = 192 << 20
     spool: Size = 2 << 30
-    sends: Annotated[int, Field(ge=1)] = 16
+    sends: Annotated[int, Field(ge=1)] = 64
+    """Approved drafts on their way. A quarter of them may be going to one origin."""
 
 
 class Timeouts(Section):

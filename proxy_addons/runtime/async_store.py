@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 from proxy_addons.approvals import Draft, State
 from proxy_addons.engine.budgets import Shares
 from proxy_addons.engine.spool import Spool
+from proxy_addons.model.principal import agent_in
 from proxy_addons.model.request import Request, Response
 from proxy_addons.model.verdict import Reason, Stop, fail
 from proxy_addons.runtime.store import Store
@@ -22,6 +23,10 @@ POLL_SECONDS = 0.25
 """How soon a decision made in another process is noticed."""
 
 STORE_DOWN = fail(Reason.STORE, "The gateway's store is unavailable. Try again later, or tell the user.")
+_STOPPING = fail(
+    Reason.STORE,
+    "The gateway is stopping. The draft stays approved: repeat the request later for the answer.",
+)
 
 
 class AsyncStore:
@@ -32,11 +37,12 @@ class AsyncStore:
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._waiting: dict[str, dict[asyncio.Future[State], Collection[State]]] = defaultdict(dict)
         self._changed = asyncio.Event()
+        self.stopping = False
         self._owed: set[asyncio.Task[None]] = set()
 
     async def call[T](self, agent: str, function: Callable[..., T], *args: object) -> T:
         """One agent can't take every thread. Raises `Stop` when the store is down."""
-        async with self._turns.setdefault(agent, asyncio.Semaphore(THREADS_PER_AGENT)):
+        async with self._turns.setdefault(agent_in(agent), asyncio.Semaphore(THREADS_PER_AGENT)):
             try:
                 return await asyncio.get_running_loop().run_in_executor(self._threads, function, *args)
             except StoreUnavailable:
@@ -117,5 +123,9 @@ class AsyncStore:
     def _tell(self, found: dict[str, State]) -> None:
         for draft, state in found.items():
             for future, states in self._waiting.get(draft, {}).items():
-                if state not in states and not future.done():
+                if future.done():
+                    continue
+                if state not in states:
                     future.set_result(state)
+                elif state is State.APPROVED and self.stopping:
+                    future.set_exception(Stop(_STOPPING))

@@ -34,7 +34,11 @@ class Config:
             "network.upstream_proxy_auth_env", network.upstream_proxy_auth_env, None
         )
         self.upstream = Upstream(network, login) if network.upstream_proxy else None
-        self.webhook = Hook.from_policy(policy.approvals.webhook) if policy.approvals.webhook else None
+        self.webhook = (
+            Hook.from_policy(policy.approvals.webhook, network.upstream_ca)
+            if policy.approvals.webhook
+            else None
+        )
         self.keyring = Keyring(policy, self.upstream, given)
         self.judge = Judge(policy, self.keyring.own)
         self.screens = Screens(policy, self.keyring.own)

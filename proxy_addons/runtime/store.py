@@ -19,12 +19,11 @@ from proxy_addons.approvals.twins import Twins
 from proxy_addons.approvals.writes import Write
 from proxy_addons.model.lifecycle import MOVES, Event
 from proxy_addons.policy.approvals import Approvals
-from proxy_addons.store import tables
+from proxy_addons.store import keyring, tables
 from proxy_addons.store.audit import Audit
-from proxy_addons.store.cipher import Cipher
 from proxy_addons.store.counters import Counters
-from proxy_addons.store.database import Database, StoreUnavailable
-from proxy_addons.store.folder import StateFolder
+from proxy_addons.store.database import Database
+from proxy_addons.store.folder import DATABASE, StateFolder
 from proxy_addons.store.notices import Notices
 from proxy_addons.store.presence import presence_in
 from proxy_addons.store.tables import drafts
@@ -39,9 +38,8 @@ _EXPIRING = (tables.marks, tables.counters, tables.passes, tables.sessions)
 
 class Store:
     def __init__(self, database: Database, key: str, admin_token: str) -> None:
-        self.database, self.cipher = database, Cipher(key)
         database.migrate()
-        self._check_key()
+        self.database, self.cipher = database, keyring.unlock(database, key)
         self._presence = presence_in(database)
         self._tidied = 0.0
         self.audit = Audit(database, self.cipher)
@@ -63,12 +61,13 @@ class Store:
 
     @classmethod
     def open(cls, state: StateFolder, url: str | None = None) -> Self:
-        place = url or sa.URL.create("sqlite", database=str(state.secret_file("holdgate.db", bytes)))
-        return cls(Database(place), state.store_key(), state.admin_token())
+        if not url and state.keeps(DATABASE):
+            state.secret_file(DATABASE, bytes)
+        return cls(Database(url or state.database_url()), state.store_key(), state.admin_token())
 
     def close(self) -> None:
         self._presence.close()
-        self.database.engine.dispose()
+        self.database.close()
 
     def admit(self, write: Write, settings: Approvals) -> Admission:
         return settle(self, write, settings)
@@ -122,15 +121,3 @@ class Store:
                 tables.grants.delete().where(tables.grants.c.expires_at < now - settings.activity)
             )
             self.activity.forget(connection, now - settings.activity)
-
-    def _check_key(self) -> None:
-        proof = self.cipher.digest("proof", "")
-        with self.database.writing() as connection:
-            known = connection.scalar(sa.select(tables.settings.c.value).filter_by(name="key"))
-            if known is None:
-                connection.execute(tables.settings.insert(), {"name": "key", "value": proof})
-            elif known != proof:
-                advice = (
-                    "Set HOLDGATE_STORE_KEY to that key, or restore the file store-key in the state folder."
-                )
-                raise StoreUnavailable(f"The database was made with another key. {advice}")

@@ -41,10 +41,11 @@ class Gateway:
         self._listeners = [Listeners(*pair) for pair in zip_longest(proxies, transparent)]
         [self._admin_socket] = bind(options.admin, "--admin")
         self.options = replace(options, listen=_bound(proxies[0]), admin=_bound(self._admin_socket))
-        self._store = options.open_store()
+        self._store = options.take_state()
         self._store.sweep(policy.approvals)
-        self.ca = options.open_authority().pem
-        self._gauges = Gauges(self._store)
+        authority = options.open_authority()
+        self.ca = authority.pem
+        self._gauges = Gauges(self._store, options.state, authority.certificate.not_valid_after_utc)
         self._stop = asyncio.Event()
         self._reload = asyncio.Event()
 
@@ -68,6 +69,7 @@ class Gateway:
         await serving
         for chore in chores:
             chore.cancel()
+        await asyncio.to_thread(self._store.close)
         log("stopped")
 
     def _console_url(self) -> str:

@@ -2,14 +2,18 @@
 
 import os
 import socket
+from contextlib import closing
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from proxy_addons.engine.authority import Authority, generate
 from proxy_addons.policy.network import join_endpoint
 from proxy_addons.runtime.store import Store
 from proxy_addons.server.port_tls import PortCertificate
-from proxy_addons.store.folder import StateError, StateFolder
+from proxy_addons.store.database import Database
+from proxy_addons.store.files import StateError
+from proxy_addons.store.folder import StateFolder
 
 type Endpoint = tuple[str, int]
 
@@ -36,20 +40,32 @@ class ServerOptions:
         return PortCertificate(*self.tls) if self.tls else None
 
     def open_store(self) -> Store:
-        return Store.open(StateFolder(self.state), os.environ.get("HOLDGATE_DATABASE_URL") or None)
+        return Store.open(StateFolder(self.state))
 
     def open_authority(self) -> Authority:
-        """From HOLDGATE_CA_FILE, which replicas share, else made once in the state folder."""
-        shared = os.environ.get("HOLDGATE_CA_FILE")
-        path = Path(shared) if shared else StateFolder(self.state).secret_file("ca-key.pem", generate)
-        try:
-            return Authority.load(path.read_bytes())
-        except OSError as error:
-            raise StateError(f"{path}: {error.strerror}.") from None
-        except (ValueError, TypeError):
-            raise StateError(
-                f"{path} must hold a CA's unencrypted key and its certificate, as PEM."
-            ) from None
+        return load_authority(StateFolder(self.state).ca_file())
+
+    def take_state(self) -> Store:
+        """For the main process: makes the state on a first start, and stops if a part of it is lost."""
+        folder = StateFolder(self.state)
+        folder.prepare(generate)
+        if self.open_authority().certificate.not_valid_after_utc < datetime.now(UTC):
+            raise StateError(f"The CA in {folder.ca_file()} has expired. Run `holdgate renew-ca`.")
+        with closing(Database(folder.database_url())) as database:
+            if database.is_empty():
+                folder.refuse_if_used()
+        store = self.open_store()
+        folder.occupy()
+        return store
+
+
+def load_authority(path: Path) -> Authority:
+    try:
+        return Authority.load(path.read_bytes())
+    except OSError as error:
+        raise StateError(f"{path}: {error.strerror}.") from None
+    except (ValueError, TypeError):
+        raise StateError(f"{path} must hold a CA's unencrypted key and its certificate, as PEM.") from None
 
 
 def bind(endpoint: Endpoint, option: str, copies: int = 1) -> list[socket.socket]:

@@ -4,7 +4,7 @@ import ssl
 from contextlib import suppress
 from pathlib import Path
 
-from proxy_addons.store.folder import StateError
+from proxy_addons.store.files import StateError
 
 
 class PortCertificate:

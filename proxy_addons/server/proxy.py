@@ -62,10 +62,10 @@ class Proxy:
         gc.freeze()
         self.ready = True
         await stop.wait()
+        sender.stop()
         with suppress(TimeoutError):
             async with asyncio.timeout(self._current.policy.timeouts.drain):
                 await self._engine.drain()
-                sender.stop()
                 await sending
                 await self._store.settle()
         for chore in chores:

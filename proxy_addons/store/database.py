@@ -4,9 +4,10 @@ Write transactions run one at a time, across all processes. The audit chain need
 makes each check-then-change in the store atomic.
 """
 
+import shutil
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,6 +17,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 PATIENCE = 10
 """Seconds to wait for a lock or a connection."""
 _WRITER_LOCK = 0x486F6C64
+_SPARE_DISK = 1 << 20
 
 _PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "journal_size_limit=16777216")
 
@@ -76,14 +78,41 @@ class Database:
         with self.reading() as connection:
             return connection.execute(query.limit(1)).first() is not None
 
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """Every statement sees the same moment, and no writer waits."""
+        with self.reading() as connection:
+            begin = "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            connection.exec_driver_sql(begin)
+            yield connection
+
+    def is_empty(self) -> bool:
+        with self.reading() as connection:
+            return not sa.inspect(connection).has_table("alembic_version")
+
+    def check_room(self, size: int) -> None:
+        """SQLite writes everything twice, and a disk that is quite full would stop decisions too."""
+        if self.is_sqlite and shutil.disk_usage(self.url.database or "").free < 2 * size + _SPARE_DISK:
+            raise StoreUnavailable("The disk is full.")
+
     def migrate(self) -> None:
         with self.writing() as connection:
-            scripts = config.Config(attributes={"connection": connection})
-            scripts.set_main_option("script_location", "proxy_addons.store:migrations")
-            try:
-                command.upgrade(scripts, "head")
-            except util.CommandError:
-                raise StoreUnavailable("The database was written by a newer Holdgate. Upgrade.") from None
+            self.upgrade(connection, "head")
+
+    def upgrade(self, connection: sa.Connection, revision: str) -> None:
+        scripts = config.Config(attributes={"connection": connection})
+        scripts.set_main_option("script_location", "proxy_addons.store:migrations")
+        try:
+            command.upgrade(scripts, revision)
+        except util.CommandError:
+            raise StoreUnavailable("The database was written by a newer Holdgate. Upgrade.") from None
+
+    def close(self) -> None:
+        """SQLite's log is folded into its main file, which is then the whole database."""
+        if self.is_sqlite:
+            with suppress(StoreUnavailable), self.reading() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.engine.dispose()
 
 
 def unavailable(error: SQLAlchemyError) -> StoreUnavailable:
@@ -112,6 +141,7 @@ def _postgres(url: sa.URL) -> sa.Engine:
         url.set(drivername="postgresql+psycopg"),
         connect_args={"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10},
         hide_parameters=True,
+        isolation_level="READ COMMITTED",  # a writer must see what was committed while it waited for the lock
         pool_pre_ping=True,
         pool_timeout=PATIENCE,
     )

@@ -1,6 +1,8 @@
 import base64
 import hmac
 import json
+import time
+from itertools import pairwise
 
 from tests.lab.network import PUBLIC, until
 from tests.lab.shop import API, RULES, refund
@@ -43,3 +45,27 @@ def test_a_dead_webhook_does_not_affect_the_gate(gateway, lab):
     gate.approve(refund(gate).hold)
     assert refund(gate).status == gate.curl(f"{API}/notes", "-d", "a=1").status == 200
     assert "T0KEN" not in str(until(lambda: gate.log("webhook_failed")))
+
+
+def test_a_flood_waits_for_retry_after_and_comes_as_one_notice(gateway, lab):
+    times = []
+
+    def limited(visit):
+        times.append(time.monotonic())
+        visit.reply(429, headers={"Retry-After": "3"}) if len(times) == 1 else visit.reply(204)
+
+    lab.routes["/hook"] = limited
+    webhook = {"url": "https://localhost/hook", "secret_env": "KEY"}  # only upstream_ca vouches for it
+    lab.private_allowed = True
+    gate = gateway(rules=RULES, approvals={"webhook": webhook}, env={"KEY": "signing key"})
+    with gate.client() as client:
+        holds = {client.post(f"{API}/refunds", json=order).headers["holdgate-hold"] for order in range(30)}
+
+    def told():
+        notices = [json.loads(seen.body) for seen in calls(lab)[1:]]
+        return {each["id"] for notice in notices for each in notice.get("notices", [notice])}
+
+    until(lambda: told() == holds, 60)
+    assert len(times) < 10
+    assert times[1] - times[0] >= 3
+    assert all(later - earlier >= 1 for earlier, later in pairwise(times))

@@ -1,13 +1,15 @@
 """What agents have done and run into, and the audit record."""
 
-from typing import Any
+from typing import Annotated, Any
+
+from fastapi import Query
 
 from proxy_addons.admin.access import Bearer, WithBackend, api_router
 from proxy_addons.admin.api.inputs import Limit
 from proxy_addons.admin.searching import Cursor, Page, Search, Wanted, page_of
 from proxy_addons.approvals.activity import Entry, HostRead
 from proxy_addons.model.records import Escalation, KeptRefusal, Mark
-from proxy_addons.store.audit import Verification
+from proxy_addons.store.audit import LATEST, Verification
 
 router = api_router()
 
@@ -55,9 +57,16 @@ def clear_mark(backend: WithBackend, approver: Bearer, agent: str) -> None:
 
 
 @router.get("/audit")
-def list_audit(backend: WithBackend, limit: Limit = 1000, cursor: Cursor = None) -> Page[dict[str, Any]]:
-    """Oldest first."""
-    return page_of(lambda n: backend.store.audit.entries(cursor or 0, n), limit, lambda it: it["seq"])
+def list_audit(
+    backend: WithBackend,
+    limit: Limit = 1000,
+    cursor: Cursor = None,
+    since: Annotated[float | None, Query(ge=0, le=LATEST)] = None,
+) -> Page[dict[str, Any]]:
+    """Oldest first. `since` is in seconds since the epoch."""
+    record = backend.store.audit
+    after = cursor or (record.last_before(since) if since else 0)
+    return page_of(lambda n: record.entries(after, n), limit, lambda it: it["seq"])
 
 
 @router.get("/audit/verify")
