@@ -1,26 +1,49 @@
-"""One gateway under strain: a 1 GB download, crowds, a noisy agent, and a soak."""
+"""One gateway under strain: how each flood feels to another agent, a 1 GB download, and a soak."""
 
 import argparse
+import http.client
+import multiprocessing
 import os
 import resource
-import socket
 import ssl
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing
 from itertools import count
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 import httpx
 
+from benchmarks.floods import FLOODS, HOST, Flood
 from benchmarks.proxies import content, loads
 from benchmarks.proxies.contenders import Proxy, holdgate
 from benchmarks.proxies.network import sealed
+from tests.lab.postgres import Postgres
 
-HOST = content.URL.removeprefix("https://")
 REFUNDS = {"name": "refunds", "host": HOST, "path": "/refunds", "action": "hold"}
+OTHER_AGENT = "127.0.0.9"
+PACE = 0.02
+"""Seconds between the other agent's reads."""
+
+
+def beside(work: Path, flood: Flood, seconds: float, workers: int) -> None:
+    """A row of the table. The floods run at a low priority, as they would on another machine."""
+    with holdgate(work, workers, rules=[REFUNDS], approvals={"wait": "10m"}) as proxy:
+        alone = _reads(proxy, seconds / 3)
+        process = multiprocessing.get_context("fork").Process(target=lambda: (os.nice(19), flood(proxy)))
+        process.start()
+        try:
+            times = _reads(proxy, seconds)
+            assert process.is_alive(), "the flood has stopped"
+        finally:
+            process.kill()
+            process.join()
+        time.sleep(seconds / 2)
+        figures = [
+            f"{value * 1000:.1f} ms" for value in (median(alone), _p99(alone), median(times), _p99(times))
+        ]
+        memory = [f"{proxy.megabytes(field, max):.0f} MB" for field in ("VmHWM", "VmRSS")]
+        print("|", " | ".join([flood.__doc__ or "", *figures, *memory]), "|", flush=True)
 
 
 def gigabyte(work: Path, _: float) -> None:
@@ -28,37 +51,6 @@ def gigabyte(work: Path, _: float) -> None:
         curl = ("curl", "-sf", "-o", os.devnull, "-w", "%{size_download}", "--limit-rate", "100M")
         size = loads.run(proxy, *curl, f"{content.URL}/files/1GB.bin")
         print(f"{int(size):,} bytes to a slower client: peak {proxy.megabytes():.0f} MB")
-
-
-def connections(work: Path, _: float) -> None:
-    with holdgate(work) as proxy:
-        print(f"alone: {_health(proxy)}")
-        with _crowd(proxy, [b"GET /files/page.html HTTP/1.1\r\n\r\n"] * 2000):
-            print(f"2,000 open TLS connections, each with one to the origin: {_health(proxy)}")
-
-
-def waiting(work: Path, _: float) -> None:
-    refunds = [_refund(order) for order in range(1000)]
-    with holdgate(work, rules=[REFUNDS], approvals={"wait": "10m"}) as proxy, _crowd(proxy, refunds):
-        while 'state="held"} 1000' not in httpx.get(f"{proxy.admin_url}/metrics").text:
-            time.sleep(0.5)
-        print(f"1,000 clients waiting on drafts: {_health(proxy)}")
-
-
-def noise(work: Path, _: float) -> None:
-    floods = {"reads": (), "refused writes": ("-m", "POST", "-d", "a=1")}
-    with holdgate(work, rules=[REFUNDS], approvals={"wait": 0}) as proxy, ThreadPoolExecutor() as pool:
-        orders = count()
-        for name, options in floods.items():
-            flood = pool.submit(
-                loads.run, proxy, "hey", "-z", "15s", "-c", "64", *options, "-x", proxy.url, loads.PAGE
-            )
-            time.sleep(2)
-            health = _health(proxy)
-            with _client(proxy) as quiet:
-                holds = [quiet.post("/refunds", json=next(orders)).elapsed.total_seconds() for _ in range(7)]
-            print(f"beside 64 connections of {name}: {health}, hold {median(holds) * 1000:.0f} ms")
-            flood.result()
 
 
 def soak(work: Path, minutes: float) -> None:
@@ -89,38 +81,62 @@ def _health(proxy: Proxy) -> str:
 def _client(proxy: Proxy) -> httpx.Client:
     """From another address, so that it is another agent than the loads."""
     trust = ssl.create_default_context(cafile=proxy.ca)
-    transport = httpx.HTTPTransport(proxy=proxy.url, verify=trust, local_address="127.0.0.9")
+    transport = httpx.HTTPTransport(proxy=proxy.url, verify=trust, local_address=OTHER_AGENT)
     return httpx.Client(base_url=content.URL, transport=transport, timeout=60)
 
 
-def _refund(order: int) -> bytes:
-    return b"POST /refunds HTTP/1.1\r\nContent-Length: 6\r\n\r\n%6d" % order
+def _reads(proxy: Proxy, seconds: float) -> list[float]:
+    """Each is timed from when it was due, so a stall counts against every read that it delays."""
+    trust, source = ssl.create_default_context(cafile=proxy.ca), (OTHER_AGENT, 0)
+    with closing(
+        http.client.HTTPSConnection("127.0.0.1", proxy.port, context=trust, source_address=source)
+    ) as client:
+        client.set_tunnel(HOST)
+
+        def read(due: float) -> float:
+            if (early := due - time.perf_counter()) > 0:
+                time.sleep(early)
+                due = time.perf_counter()
+            client.request("GET", "/files/page.html")
+            assert len(client.getresponse().read()) == 1024
+            return time.perf_counter() - due
+
+        read(0)
+        start = time.perf_counter()
+        return [read(start + n * PACE) for n in range(1, int(seconds / PACE))]
 
 
-@contextmanager
-def _crowd(proxy: Proxy, requests: list[bytes]) -> Iterator[None]:
-    trust = ssl.create_default_context(cafile=proxy.ca)
-    with ExitStack() as opened:
-        for request in requests:
-            tunnel = socket.create_connection(("127.0.0.1", proxy.port))
-            tunnel.sendall(f"CONNECT {HOST}:443 HTTP/1.1\r\n\r\n".encode())
-            tunnel.recv(4096)
-            opened.enter_context(trust.wrap_socket(tunnel, server_hostname=HOST)).sendall(request)
-        yield
+def _p99(times: list[float]) -> float:
+    return quantiles(times, n=100, method="inclusive")[-1]
 
 
-STRAINS = {strain.__name__: strain for strain in (gigabyte, connections, waiting, noise, soak)}
+OTHERS = {strain.__name__: strain for strain in (gigabyte, soak)}
 
 
 def main() -> None:
+    names = [*FLOODS, *OTHERS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("strains", nargs="*", metavar="STRAIN", help=f"default: {' '.join(STRAINS)}")
+    parser.add_argument(
+        "strains", nargs="*", metavar="STRAIN", help=f"default: all but soak, of {' '.join(names)}"
+    )
+    parser.add_argument("--seconds", type=float, default=15, help="of each flood")
     parser.add_argument("--minutes", type=float, default=10, help="of the soak")
+    parser.add_argument("--postgres", action="store_true", help="with two workers on PostgreSQL")
     options = parser.parse_args()
+    if unknown := set(options.strains).difference(names):
+        parser.error(f"no strain is named {unknown.pop()}")
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    with sealed(content.prepare()) as work:
-        for name in options.strains or STRAINS:
-            STRAINS[name](work, options.minutes)
+    with sealed(content.prepare()) as work, ExitStack() as running:
+        if postgres := options.postgres and Postgres(work).start():
+            running.callback(postgres.stop)
+        print("| Flood | Idle median | Idle p99 | Median | p99 | Peak memory | After |\n" + "|---" * 7 + "|")
+        for name in options.strains or names[:-1]:
+            if postgres:
+                os.environ["HOLDGATE_DATABASE_URL"] = postgres.new_database()
+            if name in FLOODS:
+                beside(work, FLOODS[name], options.seconds, 2 if postgres else 1)
+            else:
+                OTHERS[name](work, options.minutes)
 
 
 if __name__ == "__main__":

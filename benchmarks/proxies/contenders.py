@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,11 +53,11 @@ class Proxy:
         """Seconds, in all its processes."""
         return sum(int(stat[11]) + int(stat[12]) for _, stat in self._processes()) / os.sysconf("SC_CLK_TCK")
 
-    def megabytes(self, field: str = "VmHWM") -> float:
+    def megabytes(self, field: str = "VmHWM", of: Callable[[list[int]], int] = sum) -> float:
         lines = (
             line for folder, _ in self._processes() for line in (folder / "status").read_text().split("\n")
         )
-        return sum(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
+        return of([int(line.split()[1]) for line in lines if line.startswith(field)]) * 1024 / 1e6
 
     def descriptors(self) -> int:
         return sum(len(list((folder / "fd").iterdir())) for folder, _ in self._processes())

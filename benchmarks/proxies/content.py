@@ -13,6 +13,7 @@ import httpx
 from packaging.utils import parse_wheel_filename
 
 URL = "https://www.shop.com"
+MODELS = "api.openai.com"
 KEPT = Path.home() / ".cache/holdgate-benchmarks"
 PYTHON_PACKAGES = ("flask", "numpy", "pandas", "requests", "rich", "sqlalchemy")
 NPM_PACKAGES = ("eslint@9", "express@5", "lodash@4")

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
+from benchmarks.proxies.content import MODELS
 from proxy_addons.engine.authority import Authority, generate
 from tests.lab import names, namespace
 from tests.lab.network import PUBLIC, until
@@ -33,6 +34,11 @@ http {{
     location /once/ {{ keepalive_timeout 0; alias {content}/files/; }}
     location /refunds {{ return 200 ok; }}
   }}
+  server {{
+    listen {address}:443 ssl; server_name {models}; client_max_body_size 0;
+    ssl_certificate {work}/models.pem; ssl_certificate_key {work}/models.pem;
+    location / {{ return 200 ok; }}
+  }}
 }}
 """
 
@@ -54,7 +60,10 @@ def sealed(content: Path) -> Iterator[Path]:
         key = authority.leaf_key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
         (work / "origin-ca.pem").write_bytes(authority.pem)
         (work / "origin.pem").write_bytes(key + authority.issue("www.shop.com").public_bytes(Encoding.PEM))
-        (work / "nginx.conf").write_text(NGINX.format(work=work, content=content, address=PUBLIC))
+        (work / "models.pem").write_bytes(key + authority.issue(MODELS).public_bytes(Encoding.PEM))
+        (work / "nginx.conf").write_text(
+            NGINX.format(work=work, content=content, address=PUBLIC, models=MODELS)
+        )
         with server(["nginx", "-c", work / "nginx.conf"], (PUBLIC, 443), work / "nginx.out"):
             yield work
 
