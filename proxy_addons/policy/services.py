@@ -17,6 +17,7 @@ type Parser = Literal[
     "aws",
     "s3",
     "gcs",
+    "stripe",
     "inference",
     "oauth",
     "mail",

@@ -4,8 +4,9 @@ import re
 
 from proxy_addons.model.request import Headers
 
-_UUID = "[0-9a-f]{8}-?[0-9a-f]{4}-?[47][0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}"
-"""Of the two versions that are random. The others may be made from a name."""
+_UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_FROM_A_NAME = re.compile(r"(?i).{14}[35].{4}[89ab].{16}")
+"""UUIDs of versions 3 and 5, which a caller derives from an invoice's number or the like."""
 
 _KEY_HEADER = re.compile(r".*idempoten.*|paypal-request-id|repeatability-request-id")
 _RANDOM_KEY = re.compile(rf"(?i)(?:[a-z-]+-retry-)?{_UUID}|\d{{19}}_[\w-]{{6}}")
@@ -40,7 +41,7 @@ def lasting_headers(headers: Headers, *, signed_anew: bool) -> tuple[Headers, li
     kept, keys = [], []
     for name, value in headers.fields:
         name = name.lower()
-        if _KEY_HEADER.fullmatch(name) and _RANDOM_KEY.fullmatch(value.strip('"')):
+        if _KEY_HEADER.fullmatch(name) and _is_random(value.strip('"'), headers):
             keys.append(value)
         elif _KEY_HEADER.fullmatch(name) or not _INCIDENTAL.fullmatch(name):
             kept.append((name, value))
@@ -48,6 +49,12 @@ def lasting_headers(headers: Headers, *, signed_anew: bool) -> tuple[Headers, li
     if signed := _AWS_KEY_ID.match(lasting.get("authorization")):
         return lasting.without("x-amz-security-token").with_field("Authorization", signed[1]), keys
     return lasting.without("authorization") if signed_anew else lasting, keys
+
+
+def _is_random(key: str, headers: Headers) -> bool:
+    """Stripe's Python SDK leaves a UUID's version to chance too."""
+    derived = _FROM_A_NAME.fullmatch(key) and "PythonBindings" not in headers.get("user-agent")
+    return _RANDOM_KEY.fullmatch(key) is not None and not derived
 
 
 def lasting_query(host: str, query: str) -> str:

@@ -10,6 +10,7 @@ from proxy_addons.formats.git.packets import FLUSH, lines, packet
 from proxy_addons.formats.streams import Stream
 from proxy_addons.model.findings import Move, PushReport, RefUpdate
 from proxy_addons.model.request import Bytes, Request
+from proxy_addons.services.lfs_fields import are_bounded
 from proxy_addons.services.parsed import Parsed
 
 FETCH, PUSH = "application/x-git-upload-pack-request", "application/x-git-receive-pack-request"
@@ -28,8 +29,6 @@ _FETCH_LINE = re.compile(
     r"|wait-for-done)"
 )
 _COMMAND = re.compile(rf"({_ID}) ({_ID}) ({_WORD})")
-_LFS_FIELDS = {"operation", "transfers", "ref", "ref.name", "hash_algo", "cursor", "limit"}
-_LFS_FIELDS |= {"objects.oid", "objects.size"}
 _EITHER = (Move.FAST_FORWARD, Move.FORCE)
 _WORDS = {
     Move.CREATE: ("", "push to {}"),
@@ -102,8 +101,8 @@ def parse_push(content: Content) -> Parsed:
 
 
 def parse_lfs(content: Content) -> Parsed:
-    target, fields = content.request.target, content.body
-    if content.kind != LFS or target.query or fields is None or not fields.keys() <= _LFS_FIELDS:
+    target = content.request.target
+    if content.kind != LFS or target.query or not are_bounded(content):
         return Parsed(False)
     reads = content.values("body.operation") == ["download"] or target.path.endswith("/locks/verify")
     return Parsed(reads, {"ref": content.values("body.ref.name") or []})

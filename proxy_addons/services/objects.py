@@ -16,6 +16,11 @@ _AWS_RESOURCE = re.compile(
     r"(?:^\w*(?:Name|Id|Identifier|Arn|ARN|Url|URL)s?(?:\.(?:member\.)?\d+)?|TableName)$"
 )
 _AWS_MESSAGE = ("MessageGroupId", "MessageDeduplicationId")
+_STRIPE_MAY_VARY = re.compile(
+    r"amount(?:_to_capture|\.value)?|charge|payment_intent|currency|destination|description|memo|reason|expand"
+    r"|statement_descriptor\w*|metadata\..*"
+)
+"""What is measured, named in the target, or only a label."""
 
 
 def is_prose(name: str, value: object) -> bool:
@@ -39,7 +44,11 @@ def without_prose(arguments: object) -> str:
 def brief(text: str) -> str:
     if len(text) <= LONGEST:
         return text
-    return f"{text[: LONGEST - 40]}... {hashlib.sha256(ascii(text).encode()).hexdigest()[:32]}"
+    return f"{text[: LONGEST - 40]}... {_digest(text)}"
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:32]
 
 
 def aws_resources(content: Content) -> list[str]:
@@ -52,6 +61,19 @@ def aws_resources(content: Content) -> list[str]:
         if _AWS_RESOURCE.search(name) and name not in _AWS_MESSAGE:
             found.update(values)
     return sorted(found)
+
+
+def parse_stripe(content: Content) -> Parsed:
+    """A digest of the `terms`: the accounts, payees, fees and quantities. They may hold a bank's numbers."""
+    if content.body is None:
+        raise Unreadable("its fields can't be read")
+    fields = [*content.query.items(), *content.body.items()]
+    terms = sorted(field for field in fields if not _STRIPE_MAY_VARY.fullmatch(field[0]))
+    headers = content.request.headers
+    terms += [
+        (name, headers.get_all(name)) for name in ("stripe-account", "stripe-context") if name in headers
+    ]
+    return Parsed(False, {"terms": [f"terms {_digest(terms)}"] if terms else []})
 
 
 def parse_gcs(content: Content) -> Parsed:

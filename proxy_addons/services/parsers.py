@@ -92,6 +92,7 @@ PARSERS: dict[Parser, Callable[[Content], Parsed]] = {
     "aws": aws.parse_call,
     "s3": aws.parse_s3,
     "gcs": objects.parse_gcs,
+    "stripe": objects.parse_stripe,
     "inference": inference.parse,
     "oauth": _oauth,
     "telegram": _telegram,

@@ -36,6 +36,13 @@ BOTH = f"query Q {{ viewer {{ id }} }} {MUTATION}"
         ("info/lfs/objects/batch", LFS | {"operation": "upload"}, git.LFS, "held"),
         ("info/lfs/objects/batch", LFS | {"objects": [{"refund": 5}]}, git.LFS, "held"),
         ("info/lfs/objects/batch", LFS, JSON, "held"),
+        ("info/lfs/objects/batch", LFS | {"objects": LFS["objects"] * 1000}, git.LFS, "allowed"),
+        ("info/lfs/objects/batch", LFS | {"cursor": "x" * 1001}, git.LFS, "held"),
+        ("info/lfs/objects/batch", LFS | {"transfers": ["basic"] * 17}, git.LFS, "held"),
+        ("info/lfs/objects/batch", LFS | {"objects": [{"oid": "text", "size": 1}]}, git.LFS, "held"),
+        ("info/lfs/objects/batch", LFS | {"text in a key": []}, git.LFS, "held"),
+        ("info/lfs/objects/batch", '{"operation": "download"' + " " * 5000 + "}", git.LFS, "held"),
+        ("info/lfs/locks/verify", {"cursor": "x" * 1001}, git.LFS, "refused"),
         ("info/lfs/locks/verify", {"ref": {"name": "main"}}, git.LFS, "allowed"),
     ],
 )

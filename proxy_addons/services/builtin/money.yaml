@@ -15,11 +15,12 @@ services:
         name: refund
         methods: POST
         path: [/v1/refunds, "/v1/charges/{charge}/refunds", "/v1/charges/{charge}/refund"]
+        parser: stripe
         risk: {money: true}
         amount_from: body.amount
         amount_decimals: 2
         summary: "refund {amount} of {charge|body.charge|body.payment_intent}"
-        target: "{origin}{path} {body.currency|} {body.destination|body.customer|}"
+        target: "{origin}{path} {body.currency|} {body.destination|body.customer|} {terms|}"
       - {<<: *money, name: payout, path: /v1/payouts, summary: "pay out {amount} {body.currency}"}
       - <<: *money
         name: transfer
@@ -27,6 +28,23 @@ services:
         summary: "transfer {amount} {body.currency} to {body.destination}"
       - <<: *money
         name: payment
+        path: /v1/payment_intents/{intent}/capture
+        amount_from: body.amount_to_capture
+        summary: "capture {amount} of {intent}"
+      - <<: *money
+        name: payment
         path: [/v1/payment_intents, /v1/payment_intents/*, /v1/charges, "/v1/charges/{charge}/capture"]
         summary: "charge {amount} {body.currency|}"
+      # Treasury, top-ups, reversals, credit notes and the rest. What is left has no measure, and gives no grant.
+      - &measured
+        <<: *money
+        name: write
+        path: /v1/*
+        body: {amount: "*"}
+        summary: "POST {host}{path} for {amount} {body.currency|}"
+      - <<: *measured
+        path: /v2/*
+        body: {amount.value: "*"}
+        amount_from: body.amount.value
+        summary: "POST {host}{path} for {amount} {body.amount.currency}"
       - {name: write, risk: {money: true}}
