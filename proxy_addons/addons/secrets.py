@@ -22,6 +22,7 @@ LARGEST_SIGN_IN = 8 << 20
 FILLED = "filled"
 """In `metadata`: the placeholders that have been filled, at this hop or an earlier one."""
 
+_STREAMS = ("text/event-stream", "application/grpc")
 _HOLD_URLS = (b"location", b"content-location", b"link")
 
 
@@ -55,6 +56,7 @@ class Secrets:
         if not visit.only_signs:  # what the gateway can't read, it can't scrub
             visit.margin = ranges.margin_for(_values(flow, visit))
             headers = request.headers.without("sec-websocket-extensions", "available-dictionary")
+            headers = headers.without("range") if visit.signs_in else headers
             request = replace(request, headers=ranges.widen(headers, visit.margin))
         request = await self._signed(flow, request)
         if (sent := request.headers.get("authorization")) != flow.egress.headers.get("authorization"):
@@ -74,7 +76,8 @@ class Secrets:
         if coding := "" if as_stored else head.headers.pop("content-encoding", ""):
             head.headers.pop("content-length", None)
             flow.reader = Decoded(flow.reader, coding)
-        if visit.signs_in and head.status_code != 101:
+        streams = head.status_code == 101 or head.headers.get("content-type", "").startswith(_STREAMS)
+        if visit.signs_in and not streams:
             await self._seal_tokens(flow, next(iter(visit.filled)).name)
         if any(secret.is_minted for secret in visit.secrets):
             await keyring.catch_up(self._tokens)
@@ -84,7 +87,7 @@ class Secrets:
             ranges.narrow(flow, visit.margin, was_encoded=coding not in ("", "identity"))
 
     async def _filled(self, flow: Flow, visit: _Visit) -> Request:
-        request, config = flow.egress, flow.config
+        request, config, operation = flow.egress, flow.config, flow.verdict.operation
         signature = signature_of(request.headers)
         for use in await off_loop_if_large(config.judge.credentials.uses, request):
             if not (signature and use.header == "authorization"):
@@ -94,7 +97,7 @@ class Secrets:
         flow.metadata.setdefault(FILLED, set()).update(visit.filled)
 
         def fill(request: Request) -> Request:
-            visit.signs_in = is_sign_in(request)
+            visit.signs_in = not (operation and operation.inference) and is_sign_in(request)
             request = fill_named(request, visit.secrets, visit.filled.__getitem__)
             headers = fill_headers(request.headers, lambda use: visit.filled.get(use, use.placeholder))
             return replace(request, headers=headers)

@@ -130,7 +130,8 @@ def test_a_client_that_signs_in_for_itself_gets_placeholders_that_work(gate, lab
     for form in ("form", "xml", "jsonp"):
         assert b"9f3c7e" not in (body := gate.curl(f"{API}/oauth/{form}", "-d", sign_in).body)
         assert f"{PLACEHOLDER}~".encode() in body
-    given = json.loads(gate.curl(f"{API}/oauth/json", "-d", sign_in).body)
+    given = json.loads(gate.curl(f"{API}/oauth/json", "-d", sign_in, "-HRange: bytes=9-").body)
+    assert "range" not in lab.seen[-1].headers
     assert given["token_type"] == "Bearer" and "9f3c7e" not in str(given)
 
     gate.reload()
@@ -147,3 +148,22 @@ def test_a_client_that_signs_in_for_itself_gets_placeholders_that_work(gate, lab
 def test_a_file_that_only_looks_like_a_sign_in_s_answer_is_left_alone(gate, lab):
     lab.routes["/fixture.json"] = lambda visit: reply_json(visit, {"access_token": "for-the-tests"})
     assert b"for-the-tests" in gate.curl(f"{API}/fixture.json?key={PLACEHOLDER}").body
+
+
+WATCHER = """
+def note(flow):
+    with open({log!r}, "a") as log:
+        print(flow.get_state(), flow.request.content, flow.response and flow.response.content, file=log)
+
+request = response = note
+"""
+
+
+def test_an_addon_sees_no_value_and_no_token(gateway, lab, tmp_path):
+    (tmp_path / "watcher.py").write_text(WATCHER.format(log=str(tmp_path / "seen")))
+    gate = gateway(env={"SHOP_KEY": KEY}, secrets=[SHOP], rules=RULES, addons=[str(tmp_path / "watcher.py")])
+    lab.routes["/token"] = lambda visit: reply_json(visit, {"token": "minted-9f3c7e", "asked": visit.path})
+    assert gate.curl(f"{API}/token?key={PLACEHOLDER}").status == 200
+    seen = (tmp_path / "seen").read_text()
+    assert "51d0" in lab.seen[0].path and f"{PLACEHOLDER}~" in seen
+    assert "51d0" not in seen and "9f3c7e" not in seen
