@@ -8,7 +8,7 @@ from proxy_addons.agent_api.replies import response_for, settled, shown_url
 from proxy_addons.approvals import Refusal
 from proxy_addons.decision.suggestions import rule_allowing
 from proxy_addons.engine.flow import NOWHERE, Flow
-from proxy_addons.model.verdict import STOP_AND_ASK, Reason, Stop
+from proxy_addons.model.verdict import STOP_AND_ASK, Outcome, Reason, Stop
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.threads import off_loop_if_large
 
@@ -30,9 +30,15 @@ class Answers:
             flow.verdict = replace(flow.verdict, message=f"{flow.verdict.message} {STOP_AND_ASK}")
             flow.answer(response_for(flow))
 
-    def response(self, flow: Flow) -> None:
-        if not flow.verdict.allowed and flow.verdict.reason is not Reason.RESPONSE_WITHHELD:
-            flow.verdict = settled(flow)  # the body was cut after its head had gone
+    async def response(self, flow: Flow) -> None:
+        """For an answer that was cut after its head had gone."""
+        if flow.verdict.allowed or "holdgate-reason" in (flow.response.headers if flow.response else ()):
+            return
+        if flow.in_messages and flow.verdict.outcome is Outcome.REFUSED:
+            flow.verdict = replace(flow.verdict, message=flow.config.judge.leaks.redact(flow.verdict.message))
+            await self._keep(flow)
+        elif flow.verdict.reason is not Reason.RESPONSE_WITHHELD:
+            flow.verdict = settled(flow)
 
     async def _keep(self, flow: Flow) -> bool:
         """Whether this step has now been refused often enough to need a person."""

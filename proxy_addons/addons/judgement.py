@@ -1,10 +1,13 @@
 """Asks the judge: about the head alone while a body is still unread, then about the whole request."""
 
 from dataclasses import replace
+from functools import partial
 
 from proxy_addons.addons.user import held_by_addon
 from proxy_addons.decision.judge import as_sent
+from proxy_addons.decision.streams import as_request
 from proxy_addons.engine.flow import Flow
+from proxy_addons.model.request import Message
 from proxy_addons.model.target import INTERNAL
 from proxy_addons.model.verdict import Outcome, Reason, Stop
 from proxy_addons.runtime.threads import off_loop_if_large
@@ -18,6 +21,8 @@ class Judgement:
             may_be_edited = flow.config.scripts.has("request")
             if not may_be_edited and (refusal := judge.refusal_before_body(request)):
                 raise Stop(refusal)
+            if judge.opens_stream(request):
+                flow.egress = replace(request, streams=True)
             flow.body_limit = judge.rulebook.largest_body(request)
 
     async def request(self, flow: Flow) -> None:
@@ -29,3 +34,10 @@ class Judgement:
             message = f"{flow.verdict.message} {why}".strip()
             flow.verdict = replace(flow.verdict, outcome=Outcome.HELD, reason=Reason.ADDON, message=message)
         flow.egress = as_sent(flow.egress, flow.verdict)
+
+    async def message(self, flow: Flow, message: Message) -> None:
+        if message.outward:
+            decide = partial(flow.config.judge.decide_message, flow.verdict)
+            verdict = await off_loop_if_large(decide, as_request(flow.egress, message))
+            if not verdict.allowed:
+                raise Stop(verdict)

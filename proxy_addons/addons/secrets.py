@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from urllib.parse import quote
 
+from mitmproxy import http
+
 from proxy_addons.addons import ranges
 from proxy_addons.decision.placeholders import Use, fill_headers, fill_named
 from proxy_addons.decision.signatures import signature_of
@@ -12,7 +14,7 @@ from proxy_addons.engine.flow import Flow
 from proxy_addons.engine.readers import Capped, Decoded, Resumed, Scrubbed
 from proxy_addons.formats.scrubbing import Scrubber
 from proxy_addons.formats.tokens import is_sign_in, swap_tokens
-from proxy_addons.model.request import Request
+from proxy_addons.model.request import Message, Request
 from proxy_addons.policy.secrets import Secret
 from proxy_addons.runtime.threads import off_loop_if_large
 from proxy_addons.store.tokens import Tokens
@@ -55,7 +57,7 @@ class Secrets:
         request = await self._filled(flow, visit)
         if not visit.only_signs:  # what the gateway can't read, it can't scrub
             visit.margin = ranges.margin_for(_values(flow, visit))
-            headers = request.headers.without("sec-websocket-extensions", "available-dictionary")
+            headers = request.headers.without("available-dictionary")
             headers = headers.without("range") if visit.signs_in else headers
             request = replace(request, headers=ranges.widen(headers, visit.margin))
         request = await self._signed(flow, request)
@@ -76,15 +78,27 @@ class Secrets:
         if coding := "" if as_stored else head.headers.pop("content-encoding", ""):
             head.headers.pop("content-length", None)
             flow.reader = Decoded(flow.reader, coding)
-        streams = head.status_code == 101 or head.headers.get("content-type", "").startswith(_STREAMS)
+        streams = flow.in_messages or head.headers.get("content-type", "").startswith(_STREAMS)
         if visit.signs_in and not streams:
             await self._seal_tokens(flow, next(iter(visit.filled)).name)
         if any(secret.is_minted for secret in visit.secrets):
             await keyring.catch_up(self._tokens)
         if values := _values(flow, visit):
-            _scrub(flow, Scrubber(values))
+            scrubber = Scrubber(values)
+            head.data.reason = scrubber.whole(head.data.reason)
+            self.more_headers(flow, head.headers)
+            flow.reader = flow.reader if flow.in_messages else Scrubbed(flow.reader, scrubber)
         if visit.margin:
             ranges.narrow(flow, visit.margin, was_encoded=coding not in ("", "identity"))
+
+    def more_headers(self, flow: Flow, headers: http.Headers) -> None:
+        if visit := flow.metadata["secrets"]:
+            scrub = Scrubber(_values(flow, visit)).whole
+            headers.fields = tuple((scrub(name), scrub(value)) for name, value in headers.fields)
+
+    def message(self, flow: Flow, message: Message) -> None:
+        if (visit := flow.metadata["secrets"]) and not message.outward:
+            message.content = Scrubber(_values(flow, visit)).whole(message.content)
 
     async def _filled(self, flow: Flow, visit: _Visit) -> Request:
         request, config, operation = flow.egress, flow.config, flow.verdict.operation
@@ -138,10 +152,3 @@ def _restore_placeholder(flow: Flow, placeholder: str, value: str) -> None:
 
     headers = flow.head.headers
     headers.fields = tuple((k, restored(v) if k.lower() in _HOLD_URLS else v) for k, v in headers.fields)
-
-
-def _scrub(flow: Flow, scrubber: Scrubber) -> None:
-    head = flow.head
-    head.data.reason = scrubber.whole(head.data.reason)
-    head.headers.fields = tuple((scrubber.whole(k), scrubber.whole(v)) for k, v in head.headers.fields)
-    flow.reader = Scrubbed(flow.reader, scrubber)

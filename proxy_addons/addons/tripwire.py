@@ -3,11 +3,15 @@
 import asyncio
 import re
 from contextlib import suppress
+from functools import partial
 
 from proxy_addons.agent_api.replies import shown_url
 from proxy_addons.engine.flow import Flow
+from proxy_addons.formats.protobuf import strings_in
+from proxy_addons.model.request import Message
 from proxy_addons.model.verdict import Stop
 from proxy_addons.runtime.async_store import AsyncStore
+from proxy_addons.runtime.threads import RESPONSES
 from proxy_addons.screens.results import Trip
 from proxy_addons.screens.streams import Scan
 from proxy_addons.telemetry import metrics
@@ -35,16 +39,21 @@ class Tripwire:
         if why := _exemption(flow):
             metrics.UNSCANNED.labels(why).inc()
             return
-        flow.reader = watched = _Watched(flow, self._store)
+        watched = flow.metadata["tripwire"] = _Watched(flow, self._store)
+        if flow.in_messages:
+            return
+        flow.reader = watched
         if _can_wait(flow, config.policy.screens.results.read_ahead):
             await watched.read_ahead()
         if watched.tripped:
             flow.head.headers["Holdgate-Flag"] = "injection"
 
+    async def message(self, flow: Flow, message: Message) -> None:
+        if (watched := flow.metadata.get("tripwire")) and not message.outward:
+            await watched.inspect_message(message)
+
 
 def _exemption(flow: Flow) -> str | None:
-    if flow.head.status_code == 101:
-        return "websocket"
     if flow.verdict.operation and flow.verdict.operation.inference:
         return "model_call"  # the agent's own words
     return "installer" if _INSTALLERS.match(flow.egress.headers.get("user-agent")) else None
@@ -82,6 +91,14 @@ class _Watched:
     async def read(self) -> bytes:
         ahead, self._ahead = self._ahead, b""
         return ahead or await self._inspected(await self._source.read())
+
+    async def inspect_message(self, message: Message) -> None:
+        content, kind = message.content, "text/plain" if message.is_text else ""
+        if self._flow.origin_status != 101:
+            texts = await RESPONSES.run(self._flow.principal.agent, partial(strings_in, content))
+            content, kind = "\n\n".join(texts).encode(), "text/plain"
+        self._scan = Scan(self._config.screens.results, kind, "", self._settings.scan_limit)
+        await self._inspected(content)
 
     async def _inspected(self, data: bytes) -> bytes:
         if data and self._scan.wants(data):

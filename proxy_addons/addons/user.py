@@ -6,13 +6,15 @@ knows besides, such as the clearance, which holds the secrets.
 
 from mitmproxy import flow as flows
 from mitmproxy import http
+from mitmproxy.websocket import WebSocketData, WebSocketMessage
+from wsproto.frame_protocol import Opcode
 
 from proxy_addons.engine.editing import LARGEST_BODY, EditableRequest, EditableResponse, checked
 from proxy_addons.engine.flow import NOT_CONNECTED, Flow, Source
-from proxy_addons.engine.messages import response_head, to_wire
+from proxy_addons.engine.messages import to_wire
 from proxy_addons.engine.readers import Mapped, Resumed
 from proxy_addons.formats.headers import end_to_end
-from proxy_addons.model.request import Bytes, Response
+from proxy_addons.model.request import Bytes, Message, Response
 from proxy_addons.model.target import INTERNAL
 from proxy_addons.model.text import printable, shorten
 from proxy_addons.model.verdict import Outcome, Reason, Stop, Verdict, refuse
@@ -46,9 +48,10 @@ class UserAddons:
 
     async def answered(self, flow: Flow) -> None:
         scripts, theirs = flow.config.scripts, flow.metadata.get(_THEIRS)
+        if theirs:
+            theirs.resume()  # it has been approved since
         if not (theirs and (scripts.has("responseheaders") or scripts.has("response"))):
             return
-        theirs.resume()  # type: ignore[no-untyped-call]
         response = theirs.response = EditableResponse.of(flow.head)
         await _run(flow, theirs, "responseheaders")
         if callable(response.stream):
@@ -71,10 +74,22 @@ class UserAddons:
             theirs.response.body = Bytes(bytes(copy))
             await flow.config.scripts.run("response", theirs)
 
+    async def message(self, flow: Flow, message: Message) -> None:
+        if message.outward:
+            await _show_message(flow, message)
+
     async def error(self, flow: Flow) -> None:
         if theirs := flow.metadata.pop(_THEIRS, None):
             theirs.error = flows.Error(flow.config.judge.leaks.redact(flow.verdict.message))
             await flow.config.scripts.run("error", theirs)
+
+
+class UserAddonsInbound:
+    """Shows them an incoming message, later in the chain, when secrets have been masked in it."""
+
+    async def message(self, flow: Flow, message: Message) -> None:
+        if not message.outward:
+            await _show_message(flow, message)
 
 
 def held_by_addon(flow: Flow) -> str | None:
@@ -92,9 +107,20 @@ async def _ask(flow: Flow, theirs: http.HTTPFlow, hook: str) -> None:
         flow.answer(_whole(theirs.response))
 
 
+async def _show_message(flow: Flow, message: Message) -> None:
+    theirs = flow.metadata.get(_THEIRS)
+    if theirs and flow.origin_status == 101 and flow.config.scripts.has("websocket_message"):
+        shown = WebSocketMessage(
+            Opcode.TEXT if message.is_text else Opcode.BINARY, message.outward, message.content
+        )
+        theirs.websocket = WebSocketData(messages=[shown])  # only the last is kept
+        await _run(flow, theirs, "websocket_message")
+        message.content, message.dropped = shown.content, shown.dropped
+
+
 async def _run(flow: Flow, theirs: http.HTTPFlow, hook: str) -> None:
     await flow.config.scripts.run(hook, theirs)
-    if theirs.error or (theirs.intercepted and hook.startswith("response")):
+    if theirs.error or (theirs.intercepted and not hook.startswith("request")):
         raise Stop(refuse(Reason.ADDON, _said(flow, theirs, "It is refused by an addon")))
 
 
@@ -134,7 +160,8 @@ def _take_head(flow: Flow, edited: http.Response) -> None:
     framing = [field for field in flow.head.headers.fields if field[0].lower() in _FRAMING]
     headers = to_wire(end_to_end(checked(edited.headers)).without("upgrade").fields)
     headers.fields += tuple(framing)
-    flow.response = response_head(edited.status_code, printable(edited.reason).encode(), headers)
+    flow.head.data.status_code, flow.head.data.reason = edited.status_code, printable(edited.reason).encode()
+    flow.head.headers = headers
 
 
 def _whole(response: http.Response) -> Response:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from http import HTTPStatus
 
 from proxy_addons.engine.flow import NOWHERE, Flow
+from proxy_addons.formats import grpc
 from proxy_addons.formats.redaction import safe_url
 from proxy_addons.model.request import Bytes, Headers, Response
 from proxy_addons.model.verdict import Outcome, Reason, Verdict
@@ -36,12 +37,20 @@ def response_for(flow: Flow) -> Response:
     response = refusal_response(
         None if flow.egress.target is NOWHERE else flow.egress, status, verdict.message
     )
+    if grpc.is_grpc(flow.arrival.headers.get("content-type") or flow.egress.headers.get("content-type")):
+        response = _as_grpc_status(flow, response.phrase, passing=status == 429 or status >= 500)
     fields = [*response.headers.fields, ("Holdgate-Reason", verdict.reason), ("Cache-Control", "no-store")]
     if flow.draft:
         fields.append(("Holdgate-Hold", flow.draft))
     if flow.sent and flow.writes:
         fields += _DO_NOT_RETRY
     return replace(response, headers=Headers(fields))
+
+
+def _as_grpc_status(flow: Flow, message: str, passing: bool) -> Response:
+    """A gRPC client shows only the status, and hides the text of any other answer."""
+    status = grpc.status_fields(flow.verdict, message, may_retry=passing and not (flow.sent and flow.writes))
+    return Response(200, "OK", Headers([("Content-Type", grpc.CONTENT_TYPE), *status]))
 
 
 def shown_url(flow: Flow) -> str | None:

@@ -8,14 +8,18 @@ from dataclasses import replace
 
 from proxy_addons.decision.credentials import CredentialRules, replayable_if_signed
 from proxy_addons.decision.network import NetworkRules
-from proxy_addons.decision.rulebook import Rulebook
+from proxy_addons.decision.rulebook import UNREAD, Rulebook
+from proxy_addons.decision.streams import EMPTY_CALL, as_request, is_model_call, without_waiting
 from proxy_addons.decision.toolbox import Toolbox
+from proxy_addons.formats import grpc
 from proxy_addons.model.request import Request
-from proxy_addons.model.verdict import Outcome, Reason, Verdict
+from proxy_addons.model.verdict import Outcome, Reason, Verdict, refuse
 from proxy_addons.policy import Policy
 from proxy_addons.screens.keys import OwnSecrets
 from proxy_addons.screens.leaks import LeakScreen
 from proxy_addons.tools.calls import is_call
+
+_NOT_A_STREAM = refuse(Reason.WRITE, "The gRPC stream is refused: no rule with `stream: true` allows it.")
 
 
 class Judge:
@@ -35,7 +39,7 @@ class Judge:
             return self.tools.decide(request)
         if refusal := self.network.check_target(request.target):
             return refusal
-        verdict = self.rulebook.decide(request)
+        verdict = self._by_rules(request)
         if request.tool and not verdict.rule and verdict.reason in (Reason.WRITE, Reason.HELD):
             # The tool's rating, which its call was judged by, takes the place of the defaults.
             verdict = Verdict(Outcome.ALLOWED, Reason.RULE, operation=verdict.operation)
@@ -48,6 +52,36 @@ class Judge:
         if content.allowed:
             return verdict
         return replace(content, rule=verdict.rule, operation=verdict.operation)
+
+    def opens_stream(self, request: Request) -> bool:
+        """Whether this head begins a gRPC call that its rule treats as a stream."""
+        if not grpc.is_grpc(request.headers.get("content-type")):
+            return False
+        rule = self.rulebook.decide(replace(request, body=UNREAD)).rule
+        return rule is not None and rule.stream
+
+    def decide_message(self, opened: Verdict, message: Request) -> Verdict:
+        """A model call is judged as it is over HTTP. Other messages go by the rule that opened the way."""
+        verdict = (
+            self.decide(message) if is_model_call(opened) else self.leaks.check(message, inference=False)
+        )
+        if verdict.allowed and is_model_call(opened) and not is_model_call(verdict):
+            verdict = replace(verdict, outcome=Outcome.HELD)  # only requests are matched against drafts
+        return without_waiting(verdict)
+
+    def _by_rules(self, request: Request) -> Verdict:
+        if request.streams:
+            verdict = self.rulebook.decide(replace(request, body=UNREAD))
+            return verdict if verdict.rule and verdict.rule.stream else _NOT_A_STREAM
+        verdict = self.rulebook.decide(request)
+        if (
+            "upgrade" in request.headers
+            and request.method == "GET"
+            and not (verdict.rule or request.body.size)
+        ):
+            call = self.rulebook.decide(as_request(request, EMPTY_CALL))
+            return call if call.allowed and is_model_call(call) else verdict
+        return verdict
 
 
 def as_sent(request: Request, verdict: Verdict) -> Request:

@@ -16,7 +16,7 @@ from proxy_addons.services.describing import PLAIN_WRITE
 from proxy_addons.services.measures import amount_in, recipients_in
 from proxy_addons.services.patterns import Match, glob
 
-_UNREAD = Bytes(b"?")
+UNREAD = Bytes(b"?")
 _ASK = "Use an approved tool, or ask the user to add a rule for it."
 
 
@@ -54,7 +54,7 @@ class Rulebook:
         by_fields = any(rule.body or rule.query or rule.amount or rule.recipients for rule in rules)
         if by_fields or self._services.may_know(request.target.host, reading):
             return None
-        verdict = self._judge(Content(replace(request, body=_UNREAD)), reading)
+        verdict = self._judge(Content(replace(request, body=UNREAD)), reading)
         return verdict if verdict.outcome is Outcome.REFUSED else None
 
     def largest_body(self, request: Request) -> int:
@@ -82,7 +82,7 @@ class Rulebook:
 
     def _by_default(self, operation: Operation, request: Request) -> Verdict:
         if "upgrade" in request.headers:
-            why = f"The WebSocket is refused: the gateway can't judge its messages. {_ASK}"
+            why = f"The WebSocket is refused: no rule with `websocket: true` allows it. {_ASK}"
             return Verdict(Outcome.REFUSED, Reason.WRITE, why, None, replace(operation, write=True))
         if not (operation.write or (operation.risk and operation.risk.held)):
             return Verdict(Outcome.ALLOWED, Reason.READ, operation=operation)
@@ -120,6 +120,7 @@ def _rated(operation: Operation, rule: Rule, content: Content) -> Operation:
         recipients = recipients_in(content, rule.recipients_from)
         summary += f", recipients: {recipients:,}" if recipients.is_finite() else ""
     upgrade = "upgrade" in content.request.headers
+    stays_open = upgrade or content.request.streams
     return replace(
         operation,
         summary=summary,
@@ -127,7 +128,8 @@ def _rated(operation: Operation, rule: Rule, content: Content) -> Operation:
         risk=rule.risk or operation.risk,
         amount=amount,
         recipients=recipients,
-        replayable=operation.replayable and rule.replayable and not upgrade,
+        replayable=operation.replayable and rule.replayable and not stays_open,
+        opens="every message that is sent until it closes" if stays_open else operation.opens,
     )
 
 

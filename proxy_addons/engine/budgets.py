@@ -78,9 +78,11 @@ class Lease:
     __del__ = close
 
 
-class Socket(Protocol):
+class Windowed(Protocol):
     window: int
 
+
+class Socket(Protocol):
     def evict(self) -> None:
         """Close at once, and give the descriptor back."""
 
@@ -98,17 +100,17 @@ class Share:
         """Connections with no request under way, and since when, oldest first."""
 
     @contextmanager
-    def window(self, *sockets: Socket) -> Iterator[None]:
+    def window(self, *streams: Windowed) -> Iterator[None]:
         """Room for one body in transit: a wide window for the first few, and then narrow ones."""
         size = WIDE if self.memory.used < self.memory.left // 7 else NARROW
         with Lease(self.memory, size * COPIES):
-            for socket in sockets:
-                socket.window = size
+            for stream in streams:
+                stream.window = size
             try:
                 yield
             finally:
-                for socket in sockets:
-                    socket.window = NARROW
+                for stream in streams:
+                    stream.window = NARROW
 
     def make_room(self, count: int, grace: float = GRACE) -> bool:
         """Close idle connections until `count` more would fit. False if they would not."""

@@ -1,188 +1,110 @@
 """The connection from an agent."""
 
-import asyncio
 import socket
 import struct
-from contextlib import suppress
 
 from mitmproxy import http
 from mitmproxy.net.tls import starts_like_tls_record
-from mitmproxy.proxy import events, layer
+from mitmproxy.proxy import events
 from mitmproxy.proxy.context import Context
-from mitmproxy.proxy.layers.http._base import ReceiveHttp
-from mitmproxy.proxy.layers.http._events import (
-    RequestData,
-    RequestEndOfMessage,
-    RequestHeaders,
-    ResponseData,
-    ResponseEndOfMessage,
-    ResponseHeaders,
-)
+from mitmproxy.proxy.layers.http._events import ResponseData, ResponseEndOfMessage, ResponseHeaders
 
 from proxy_addons.engine.accepted import Accepted, Port
-from proxy_addons.engine.budgets import Lease
 from proxy_addons.engine.dispatcher import Dispatcher
-from proxy_addons.engine.flow import Arrival, Flow, Tunnel
-from proxy_addons.engine.http1 import FromClient, Malformed
-from proxy_addons.engine.messages import from_wire, response_head
-from proxy_addons.engine.spool import Spool
+from proxy_addons.engine.flow import Arrival, Tunnel
+from proxy_addons.engine.http1 import FromClient
+from proxy_addons.engine.http2 import Http2, Opened
+from proxy_addons.engine.http2_stream import Http2Stream
+from proxy_addons.engine.messages import response_head
+from proxy_addons.engine.peer import Decided, Undecided
+from proxy_addons.engine.stream import Trailers
 from proxy_addons.engine.tunnels import TlsTunnel
-from proxy_addons.formats.sizes import request_too_large
-from proxy_addons.model.verdict import Reason, Stop, Verdict, fail, refuse
 
-LINGER = 10
-"""For how long a refused body is read and dropped. Most clients look for the answer only after sending."""
-
-GONE = fail(Reason.CLIENT_GONE, "The client hung up or fell silent.")
-
-
-class _Unsniffed(layer.Layer):
-    """Hands over raw bytes, until it is known whether they are TLS."""
-
-    def _handle_event(self, event: events.Event) -> layer.CommandGenerator[None]:
-        if isinstance(event, events.DataReceived):
-            yield ReceiveHttp(RequestData(0, event.data))
+_HTTP2_PREFACE = b"PRI "
 
 
 class Client(Accepted):
     def __init__(self, hooks: Dispatcher, context: Context, patience: float, port: Port) -> None:
-        super().__init__(hooks, _Unsniffed(context), context.client, port)
+        super().__init__(hooks, Undecided(context, context.client), context.client, port)
         self.context, self.patience = context, patience
         self.tunnel: Tunnel | None = None
-        self.task: asyncio.Task[None] | None = None
-        """Set while a request is being served. A hang-up cancels it."""
         self._http: FromClient
-        self._unread = False
+        self._chunked = False
 
     @property
     def unparsed(self) -> int:
+        if self.http2:
+            return self.http2.protocol.unparsed
         return len(self._http.buf) if hasattr(self, "_http") else 0
 
-    def close(self) -> None:
-        super().close()
-        if self.task and self.task is not asyncio.current_task():
-            self.task.cancel()
-            self.task = None
-
     async def speak_http(self, *, sniff: bool) -> None:
-        """Start reading HTTP/1, inside TLS if that is how the client begins. Nothing else is understood."""
-        first = b""
-        while (sniff and len(first) < 3) or self.pending:
-            if not isinstance(event := await self.receive(self.patience), RequestData):
-                raise Stop(GONE)
-            first += event.data
+        """Start reading HTTP. With `sniff`, the first bytes say whether it is in TLS, and which version."""
+        first = await self.raw_bytes(len(_HTTP2_PREFACE) if sniff else 0, self.patience)
         if self.closed:
-            raise Stop(GONE)
-        self.stack = self._http = FromClient(self.context)
+            return
+        self.stack = Undecided(self.context, self.socket)
         if sniff and starts_like_tls_record(first):
-            self.stack = TlsTunnel(self.context, self.socket)
-            self.stack.child_layer = self._http
-        self.send(events.Start(), events.DataReceived(self.socket, first))
+            inside, self.stack = self.stack, TlsTunnel(self.context, self.socket)
+            self.stack.child_layer = inside
+            self.send(events.Start(), events.DataReceived(self.socket, first))
+            first = await self.raw_bytes(len(_HTTP2_PREFACE), self.patience)
+        if sniff and first.startswith(_HTTP2_PREFACE):
+            self.http2 = Http2(self.context, self.socket, self)
+        else:
+            self._http = FromClient(self.context)
+        self.send(Decided(0, self.http2 or self._http, first))
 
-    async def next_arrival(self) -> Arrival | None:
-        """The next request's head, or None once the client has left."""
-        event = await self.receive(self.patience)
-        if isinstance(event, Malformed):
-            self._unread = True
-            return Arrival(tunnel=self.tunnel, malformed=_malformed(event))
-        if not isinstance(event, RequestHeaders):
-            return None
-        head, self._unread = event.request, not event.end_stream
-        if event.end_stream and head.method != "CONNECT":
-            await self.receive(0)
-        method, headers = head.data.method.decode(), from_wire(head.headers)
-        return Arrival(method, head.path, headers, head.is_http11, self._unread, self.tunnel)
-
-    async def read_body(self, flow: Flow, spool: Spool) -> None:
-        if int(flow.arrival.headers.get("content-length") or 0) > flow.body_limit:
-            raise Stop(request_too_large(flow.body_limit))
-        if flow.arrival.headers.get("expect").lower() == "100-continue":
-            self.send(ResponseHeaders(self._http.stream_id, response_head(100, b"Continue", http.Headers())))
-        while data := await self.read():
-            if spool.size + len(data) > flow.body_limit:
-                raise Stop(request_too_large(flow.body_limit))
-            spool.write(data)
-        self._unread = False
-
-    async def read(self, patience: float | None = None) -> bytes:
-        try:
-            event = await self.receive(patience or self.patience)
-        except TimeoutError:
-            raise Stop(GONE) from None
-        if isinstance(event, RequestData):
-            return event.data
-        if isinstance(event, RequestEndOfMessage):
-            return b""
-        raise Stop(_malformed(event) if isinstance(event, Malformed) else GONE)
-
-    async def respond(self, flow: Flow) -> None:
-        """Send the flow's response. If its reader raises, so does this, and the caller must `cut`."""
-        head, stream = flow.head, self._http.stream_id
-        bodiless = flow.arrival.method.upper() == "HEAD" or head.status_code in (101, 204, 304)
-        length = 0 if bodiless else self._frame(flow)
-        if self._unread or not flow.arrival.http11:
-            head.headers["Connection"] = "close"
-        self.send(ResponseHeaders(stream, head))
-        while flow.received != length and (data := await flow.reader.read()):
-            await self._relay(flow, data)
-        flow.delivered = not self.closed
-        self.send(ResponseEndOfMessage(stream))
-
-    async def open_tunnel(self, flow: Flow) -> None:
-        stream = self._http.stream_id
-        self.send(
-            ResponseHeaders(stream, response_head(200, b"Connection established", http.Headers())),
-            ResponseEndOfMessage(stream),
-        )
-        self.tunnel = Tunnel(flow.arrival.target, flow.arrival.headers.get("proxy-authorization"))
-        self.context.server.sni = flow.arrival.target.rpartition(":")[0]
+    async def open_tunnel(self, connect: Arrival) -> None:
+        number, head = self._http.stream_id, response_head(200, b"Connection established", http.Headers())
+        self.send(ResponseHeaders(number, head), ResponseEndOfMessage(number))
+        self.tunnel = Tunnel(connect.target, connect.headers.get("proxy-authorization"))
+        self.context.server.sni = connect.target.rpartition(":")[0]
         self.task = None  # a tunnel that stays silent must not hold up a drain
         self.rest()
         await self.speak_http(sniff=True)
 
-    async def write(self, data: bytes) -> None:
-        self.send(ResponseData(self._http.stream_id, data))
-        await self.drain(self.patience)
-
-    async def settle(self) -> None:
-        """After a response, make the connection ready for the next request, or close it."""
-        if not self._unread:
-            await self.drain(self.patience)
-            return
-        self.rest()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(LINGER):
-                while isinstance(await self.receive(2), RequestData):
-                    pass
-        self.close()
-
-    def cut(self, flow: Flow) -> None:
-        """End a response early. HTTP/1.0 has no chunks, so there only a reset shows the failure."""
-        if not flow.arrival.http11 and self.transport and not self.closed:
-            self.transport.get_extra_info("socket").setsockopt(
-                socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0)
-            )
-        self.close()
-
-    async def _relay(self, flow: Flow, data: bytes) -> None:
-        """A piece that is larger than any read, such as one that an addon read ahead, counts as memory."""
-        with Lease(self.share.memory, len(data) if len(data) > 4 * self.window else 0):
-            for start in range(0, len(data), 2 * self.window):
-                await self.drain(self.patience)
-                if self.closed:
-                    raise ConnectionResetError
-                piece = data[start : start + 2 * self.window]
-                flow.received += len(piece)
-                self.send(ResponseData(self._http.stream_id, piece))
-
-    def _frame(self, flow: Flow) -> int | None:
-        headers = flow.head.headers
-        if length := headers.get("content-length"):
-            return int(length)
-        if flow.arrival.http11:
-            headers["Transfer-Encoding"] = "chunked"
+    async def next_stream(self) -> Http2Stream | None:
+        """Over HTTP/2. None once the connection has closed, or has been idle for too long."""
+        while self.http2:
+            try:
+                event = await self.receive(self.patience)
+            except TimeoutError:
+                if not self.http2.streams:
+                    self.http2.leave()
+            else:
+                return event.stream if isinstance(event, Opened) else None
         return None
 
+    def leave(self) -> None:
+        """Close as soon as no request is under way."""
+        if self.http2:
+            self.http2.leave()
+        elif not self.task:
+            self.close()
 
-def _malformed(event: Malformed) -> Verdict:
-    return refuse(Reason.MALFORMED, f"The request is refused: {event.problem}. Send well-formed HTTP/1.1.")
+    def send_head(self, head: http.Request | http.Response, *, last: bool = False) -> None:
+        assert isinstance(head, http.Response)
+        if head.status_code >= 200:
+            http11 = self._http.request is not None and self._http.request.is_http11
+            self._chunked = http11 and not last and "content-length" not in head.headers
+            if self._chunked:
+                head.headers["Transfer-Encoding"] = "chunked"
+            if not (self.ended and http11):
+                head.headers["Connection"] = "close"
+        self.send(ResponseHeaders(self._http.stream_id, head))
+        if last:
+            self.send_end()
+
+    def send_data(self, data: bytes) -> None:
+        self.send(ResponseData(self._http.stream_id, data))
+
+    def send_end(self, trailers: http.Headers | None = None) -> None:
+        number = self._http.stream_id
+        self.send(Trailers(number, trailers) if trailers and self._chunked else ResponseEndOfMessage(number))
+
+    def reset(self) -> None:
+        """Close with a TCP reset."""
+        if self.transport and not self.closed:
+            linger = struct.pack("ii", 1, 0)
+            self.transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
+        self.close()

@@ -3,8 +3,8 @@
 import asyncio
 import socket
 import ssl
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,12 +12,14 @@ from mitmproxy import options
 from mitmproxy.proxy.context import Context
 
 from proxy_addons.engine.accepted import Accepted, Port
-from proxy_addons.engine.budgets import Shares
+from proxy_addons.engine.budgets import Lease, Shares
 from proxy_addons.engine.client import Client
+from proxy_addons.engine.client_side import ClientSide
 from proxy_addons.engine.dispatcher import Dispatcher
-from proxy_addons.engine.exchange import Exchanges
-from proxy_addons.engine.flow import NOWHERE, Arrival, Flow, Source, no_client
+from proxy_addons.engine.exchange import Exchange
+from proxy_addons.engine.flow import NOWHERE, Flow, Source, no_client
 from proxy_addons.engine.pool import Origins, Spares
+from proxy_addons.engine.stream import Stream
 from proxy_addons.model.request import Request
 from proxy_addons.model.verdict import Stop
 from proxy_addons.telemetry import metrics
@@ -64,16 +66,15 @@ class Engine:
         for server in self._servers:
             server.close()
         for client in self._clients:
-            if not client.task:
-                client.close()
+            client.leave()
         if self._clients:
             await asyncio.wait(self._clients.values())
 
     @asynccontextmanager
     async def send(self, flow: Flow) -> AsyncIterator[Flow]:
         """Take a draft, or a tool's request, through the same hooks as a client's request."""
-        with self._exchanges(Context(flow.client_conn, self._options)) as exchanges:
-            async with exchanges.answering(flow, None):
+        with self._origins(Context(flow.client_conn, self._options)) as origins:
+            async with Exchange(flow, None, self._hooks, origins, self._shares).answering():
                 yield flow
 
     def _begin(self, client: Accepted, sniff: bool) -> None:
@@ -83,32 +84,54 @@ class Engine:
     async def _converse(self, client: Client, sniff: bool) -> None:
         metrics.CONNECTIONS.inc()
         try:
-            with (
-                self._exchanges(client.context) as exchanges,
-                suppress(OSError, Stop, asyncio.CancelledError),
-            ):
+            with self._origins(client.context) as origins, _until_hang_up():
                 await client.speak_http(sniff=sniff)
-                while not (self._draining or client.closed) and (arrival := await client.next_arrival()):
-                    await self._serve(arrival, client, exchanges)
-        except Exception:
-            log_bug("engine")
+                while not (self._draining or client.closed or client.http2):
+                    client.rest()
+                    await self._serve(ClientSide(client, client), origins)
+                if client.http2:
+                    await self._multiplex(client, origins)
         finally:
             del self._clients[client]
             metrics.CONNECTIONS.dec()
             client.close()
 
-    async def _serve(self, arrival: Arrival, client: Client, exchanges: Exchanges) -> None:
+    async def _multiplex(self, client: Client, origins: Origins) -> None:
+        async def serve(stream: Stream) -> None:
+            with closing(stream), _until_hang_up(), Lease(client.share.connections) as counted:
+                counted.resize(1, force=True)  # past the budget, the request is told so
+                await self._serve(ClientSide(client, stream), origins)
+
+        async with asyncio.TaskGroup() as streams:
+            while stream := await client.next_stream():
+                streams.create_task(serve(stream))
+                if self._draining:
+                    client.leave()
+
+    async def _serve(self, side: ClientSide, origins: Origins) -> None:
+        arrival = await side.arrival()
+        if not arrival or side.stream.closed:
+            return side.stream.close()
         unread = Request(arrival.method, NOWHERE)
-        flow = Flow(client.context.client, self._current.config, Source.CLIENT, unread, arrival)
-        client.task = self._clients[client]
-        client.work()
-        await exchanges.serve(flow, client)
-        client.task = None
-        client.rest()
+        flow = Flow(side.client.context.client, self._current.config, Source.CLIENT, unread, arrival)
+        side.stream.task = asyncio.current_task()
+        side.client.work()
+        await Exchange(flow, side, self._hooks, origins, self._shares).serve()
+        side.stream.task = None
+        return None
 
     def _context(self) -> Context:
         return Context(no_client(), self._options)
 
-    def _exchanges(self, context: Context) -> closing[Exchanges]:
-        origins = Origins(self._hooks, context, self._spares)
-        return closing(Exchanges(self._hooks, origins, self._shares))
+    def _origins(self, context: Context) -> closing[Origins]:
+        return closing(Origins(self._hooks, context, self._spares))
+
+
+@contextmanager
+def _until_hang_up() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, Stop, asyncio.CancelledError):
+        pass
+    except Exception:
+        log_bug("engine")

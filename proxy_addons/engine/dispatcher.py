@@ -22,11 +22,11 @@ class Dispatcher:
             if not name.startswith("_"):
                 self._hooks.setdefault(name, []).append(getattr(addon, name))
 
-    async def run(self, name: str, flow: Flow) -> None:
+    async def run(self, name: str, flow: Flow, *more: object) -> None:
         """Until one of them answers the request, or drops the answer to follow a redirect."""
         unanswered = flow.response is None
         for hook in self._hooks.get(name, ()):
-            if pending := hook(flow):
+            if pending := hook(flow, *more):
                 await pending
             if (flow.response is None) != unanswered:
                 return

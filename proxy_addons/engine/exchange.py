@@ -4,7 +4,11 @@
                                           ^-------- a redirect hop -------'
 
 When a step fails, the flow gets the verdict and the `error` hook makes the answer. The names are mitmproxy's,
-except for `answered`, which runs once the answer is final, whether an origin or an addon gave it.
+except for three:
+
+    answered        the answer is final, whether an origin or an addon gave it
+    more_headers    the origin has sent a 1xx answer, or trailers
+    message         a WebSocket or a gRPC stream has a whole message to pass, in either direction
 """
 
 import asyncio
@@ -13,58 +17,73 @@ from contextlib import ExitStack, asynccontextmanager
 from dataclasses import replace
 from functools import partial
 
+from mitmproxy import http
+
+from proxy_addons.engine.bodies import Reader
 from proxy_addons.engine.budgets import Shares
-from proxy_addons.engine.client import GONE, Client
+from proxy_addons.engine.client_side import GONE, ClientSide
 from proxy_addons.engine.dispatcher import Dispatcher
-from proxy_addons.engine.flow import UNDECIDED, Clearance, Flow
-from proxy_addons.engine.origin import HungUp, Origin
-from proxy_addons.engine.pool import Origins
+from proxy_addons.engine.flow import UNDECIDED, Flow, Progress
+from proxy_addons.engine.messages import response_head
+from proxy_addons.engine.origin import Origin
+from proxy_addons.engine.origin_side import HungUp, NotProcessed, OriginSide
+from proxy_addons.engine.pool import Origins, Wanted, offers_for
+from proxy_addons.engine.readers import GrpcMessages
 from proxy_addons.engine.spool import Spool
+from proxy_addons.engine.tls import HTTP2
+from proxy_addons.engine.websocket import WebSocket
+from proxy_addons.model.request import Message, Request
 from proxy_addons.model.verdict import Reason, Stop, fail
 from proxy_addons.telemetry import metrics
 from proxy_addons.telemetry.log import error_verdict
 
+ATTEMPTS = 3
+"""Only when the origin can't have acted on the earlier ones."""
 
-class Exchanges:
-    """The requests of one client, or of the sender, one after another."""
 
-    def __init__(self, hooks: Dispatcher, origins: Origins, shares: Shares) -> None:
-        self._hooks = hooks
-        self._origins = origins
-        self._origin: Origin | None = None
-        self._shares = shares
+class Exchange:
+    """Without a client, it is a draft or a tool's request."""
+
+    def __init__(
+        self, flow: Flow, client: ClientSide | None, hooks: Dispatcher, origins: Origins, shares: Shares
+    ) -> None:
+        self._flow, self._client, self._hooks = flow, client, hooks
+        self._origins, self._shares = origins, shares
+        self._origin: OriginSide | None = None
         self._window = ExitStack()
         self._held = ExitStack()
-        """What the current request has of its agent's budgets."""
+        """What the request has of its agent's budgets."""
 
-    def close(self) -> None:
-        self._origins.close()
-
-    async def serve(self, flow: Flow, client: Client) -> None:
+    async def serve(self) -> None:
+        flow, side = self._flow, self._client
+        assert side
         if flow.arrival.opens_tunnel:
-            await self._or_error(flow, self._hooks.run("http_connect", flow))
+            await self._or_error(self._hooks.run("http_connect", flow))
             if not flow.response:
-                client.identify(flow.principal.agent)
-                await client.open_tunnel(flow)
+                side.client.identify(flow.principal.agent)
+                await side.client.open_tunnel(flow.arrival)
                 return
-        async with self.answering(flow, client):
+        async with self.answering():
             try:
-                await client.respond(flow)
-                if flow.head.status_code == 101:
-                    await self._relay_frames(flow, client)
+                await side.respond(flow)
+                if flow.head.status_code == 101 and self._origin:
+                    await WebSocket(flow, side, self._origin, partial(self._hooks.run, "message", flow)).run()
+                    self._origin.stream.close()
+                    side.stream.close()
             except OSError:
-                client.cut(flow)
+                side.cut(flow)
             except Exception as error:
                 flow.overrule(error_verdict(error))
-                client.cut(flow)
-        await client.settle()
+                side.cut(flow)
+        await side.settle()
 
     @asynccontextmanager
-    async def answering(self, flow: Flow, client: Client | None) -> AsyncIterator[None]:
+    async def answering(self) -> AsyncIterator[None]:
         """Inside, the flow has a response whose body can be read."""
+        flow = self._flow
         try:
             if not flow.response:
-                await self._or_error(flow, self._find_answer(flow, client))
+                await self._or_error(self._find_answer())
             yield
         except asyncio.CancelledError:
             if flow.verdict is UNDECIDED:
@@ -75,25 +94,28 @@ class Exchanges:
                 await self._release()
                 await self._hooks.run_all("response", flow)
 
-    async def _or_error(self, flow: Flow, steps: Awaitable[None]) -> None:
+    async def _or_error(self, steps: Awaitable[None]) -> None:
         """Any exception takes back the clearance and the answer."""
         try:
             await steps
         except Exception as error:
-            flow.overrule(error_verdict(error))
-            flow.response = flow.clearance = None
-            await self._hooks.run_all("error", flow)
+            self._flow.overrule(error_verdict(error))
+            self._flow.response = self._flow.clearance = None
+            await self._hooks.run_all("error", self._flow)
 
-    async def _find_answer(self, flow: Flow, client: Client | None) -> None:
-        if client:
-            await self._receive(flow, client)
+    async def _find_answer(self) -> None:
+        flow = self._flow
+        if self._client:
+            await self._receive(self._client)
         while not flow.response:
             await self._hooks.run("request", flow)
             if not flow.response:
-                await self._forward(flow, client)
+                await self._forward()
+                await self._hooks.run("responseheaders", flow)
         await self._hooks.run("answered", flow)
 
-    async def _receive(self, flow: Flow, client: Client) -> None:
+    async def _receive(self, side: ClientSide) -> None:
+        flow, client = self._flow, side.client
         if flow.arrival.malformed:
             raise Stop(flow.arrival.malformed)
         await self._hooks.run("requestheaders", flow)
@@ -101,72 +123,83 @@ class Exchanges:
         if flow.response:
             return
         self._held.enter_context(client.admit(flow.arrival))
-        if flow.arrival.has_body:
+        if flow.arrival.has_body and not flow.egress.streams:
             body = Spool(client.share)
             self._held.callback(body.close)
-            with client.share.window(client):
-                await client.read_body(flow, body)
-            flow.egress = replace(flow.egress, body=body)
+            with client.share.window(side.stream):
+                headers = await side.read_body(flow, body)
+            flow.egress = replace(flow.egress, headers=headers, body=body)
 
-    async def _forward(self, flow: Flow, client: Client | None) -> None:
+    async def _forward(self) -> None:
+        flow, client = self._flow, self._client and self._client.client
         clearance, flow.clearance = flow.clearance, None
         if clearance is None or not flow.verdict.allowed:
             raise Stop(UNDECIDED)
-        await self._release()
+        request = clearance.request
         share = client.share if client else self._shares.of_sends(flow.principal.agent)
-        reused = self._origins.reuse(clearance, flow.config)
-        dial = partial(self._origins.dial, clearance, flow.config, share)
-        try:
-            await self._ask(flow, clearance, reused or await dial(), client)
-        except HungUp:
-            # An idle connection can be closed just as it is reused.
-            if not (reused and clearance.repeatable):
-                raise
+        wanted = Wanted(clearance, flow.config, share, offers_for(request, bool(client and client.http2)))
+        for attempt in range(1, ATTEMPTS + 1):
             await self._release()
-            await self._ask(flow, clearance, await dial(), client)
-        await self._hooks.run("responseheaders", flow)
+            reused = await self._origins.reuse(wanted) if attempt == 1 else None
+            try:
+                return await self._ask(request, reused or await self._origins.dial(wanted))
+            except NotProcessed as declined:
+                flow.progress = Progress.UNSENT
+                if attempt == ATTEMPTS or request.streams:
+                    raise
+                wanted = wanted._replace(offers=(HTTP2,)) if declined.needs_http2 else wanted
+            except HungUp:
+                # An idle connection can be closed just as it is reused.
+                if not (reused and clearance.repeatable) or request.streams:
+                    raise
+        return None
 
-    async def _ask(self, flow: Flow, clearance: Clearance, origin: Origin, client: Client | None) -> None:
-        self._origin = origin
-        self._window.enter_context(origin.share.window(origin, client or origin))
+    async def _ask(self, request: Request, origin: Origin) -> None:
+        flow, client = self._flow, self._client
+        side = self._origin = OriginSide(origin, self._pass_trailers)
+        self._window.enter_context(origin.share.window(side.stream, (client or side).stream))
         flow.mark_sent()
-        metrics.BYTES_OUT.inc(clearance.request.body.size)
-        response = await origin.ask(clearance.request)
+        metrics.BYTES_OUT.inc(request.body.size)
+        streamed = None
+        if client and request.streams:
+            client.patience = flow.config.policy.timeouts.origin  # a stream may be as quiet as an origin
+            streamed = self._messages(client, request.headers.get("grpc-encoding"), outward=True)
+        side.send(request, streamed)
+        response = await side.head(self._pass_interim)
         flow.mark_sent(response.status_code)
-        offered = clearance.request.headers.get("upgrade").lower()
         if response.status_code == 101 and not (
-            offered and response.headers.get("upgrade", "").lower() == offered
+            "upgrade" in request.headers and response.headers.get("upgrade", "").lower() == "websocket"
         ):
             raise Stop(fail(Reason.ORIGIN, "The origin switched to a protocol that was not asked for."))
-        flow.response, flow.reader = response, origin
+        flow.response, flow.reader = response, side
+        if flow.in_messages and response.status_code != 101:
+            flow.reader = self._messages(side, response.headers.pop("grpc-encoding", ""), outward=False)
+            response.headers.pop("content-length", None)
+            if side.stream.ended:  # a status alone must stay one frame
+                response.headers["Content-Length"] = "0"
+
+    def _messages(self, source: Reader, encoding: str, outward: bool) -> Reader:
+        async def check(content: bytes) -> bytes:
+            await self._hooks.run("message", self._flow, message := Message(content, outward, is_text=False))
+            if self._client:
+                self._client.stream.wake()  # neither side is silent while the other speaks
+            return message.content
+
+        assert self._origin
+        return GrpcMessages(source, encoding, check, self._origin.origin.share.memory)
+
+    async def _pass_interim(self, head: http.Response) -> None:
+        if self._client and self._flow.arrival.version != "HTTP/1.0":
+            await self._hooks.run("more_headers", self._flow, head.headers)
+            self._client.stream.send_head(response_head(head.status_code, b"", head.headers))
+
+    async def _pass_trailers(self, trailers: http.Headers) -> None:
+        await self._hooks.run("more_headers", self._flow, trailers)
+        self._flow.head.trailers = trailers
 
     async def _release(self) -> None:
-        if origin := self._origin:
+        if side := self._origin:
             self._origin = None
             self._window.close()
-            await self._origins.give_back(origin)
-
-    async def _relay_frames(self, flow: Flow, client: Client) -> None:
-        """Carry an allowed WebSocket both ways until either side ends it."""
-        origin, patience = self._origin, flow.config.policy.timeouts.origin
-        assert origin
-
-        async def outward() -> None:
-            while data := await client.read(patience):
-                await origin.write(data)
-
-        async def inward() -> None:
-            while data := await flow.reader.read():
-                flow.received += len(data)
-                await client.write(data)
-                client.wake()
-
-        tasks = [asyncio.create_task(outward()), asyncio.create_task(inward())]
-        try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            done.pop().result()
-        finally:
-            for task in tasks:
-                task.cancel()
-            origin.close()
-            client.close()
+            await side.release()
+            self._origins.give_back(side.origin)

@@ -9,6 +9,7 @@ from mitmproxy import connection, http
 from proxy_addons.engine.bodies import NOTHING, BodyReader, Reader
 from proxy_addons.engine.editing import EditableRequest
 from proxy_addons.engine.messages import response_head, to_wire
+from proxy_addons.formats.grpc import is_grpc
 from proxy_addons.model.principal import Principal
 from proxy_addons.model.request import NO_BODY, NO_HEADERS, Headers, Request, Response
 from proxy_addons.model.target import Target
@@ -28,6 +29,7 @@ class Source(Enum):
     HOP = auto()  # a redirect that the gateway follows for the client
     DRAFT = auto()  # approved, and claimed by the sender
     TOOL = auto()  # one of the requests of an HTTP tool's call
+    LOOKUP = auto()  # a read that the gateway makes to understand a write
 
 
 class Progress(IntEnum):
@@ -60,7 +62,7 @@ class Arrival:
     method: str = "GET"
     target: str = ""
     headers: Headers = NO_HEADERS
-    http11: bool = True
+    version: str = "HTTP/1.1"
     has_body: bool = False
     tunnel: Tunnel | None = None
     malformed: Verdict | None = None
@@ -146,6 +148,12 @@ class Flow(http.HTTPFlow):  # type: ignore[no-untyped-call]
     def sent(self) -> bool:
         return self.progress >= Progress.SENT
 
+    @property
+    def in_messages(self) -> bool:
+        """The answer is a WebSocket or is gRPC, and is checked in the `message` hook."""
+        head = self.response
+        return head is not None and (head.status_code == 101 or is_grpc(head.headers.get("content-type", "")))
+
     def take_edits(self) -> None:
         """Make the edits to `request` part of what is judged. Edits after the verdict are never taken."""
         if self._editable:
@@ -163,9 +171,12 @@ class Flow(http.HTTPFlow):  # type: ignore[no-untyped-call]
     def answer(self, response: Response) -> None:
         """Give the client this, in place of anything from the origin."""
         fields = response.headers.fields
-        if "content-length" not in response.headers and response.status not in (204, 304):
+        if not (
+            "content-length" in response.headers or response.status in (204, 304) or response.trailers.fields
+        ):
             fields += (("Content-Length", str(response.body.size)),)
         self.response = response_head(response.status, response.phrase.encode("latin-1"), to_wire(fields))
+        self.response.trailers = to_wire(response.trailers.fields)
         self.reader = BodyReader(response.body)
         self.clearance = None
 

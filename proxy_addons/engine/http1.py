@@ -1,7 +1,6 @@
 """mitmproxy's HTTP/1 layers, with bounded buffers, strict heads, trailers and 1xx responses."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 import h11
@@ -13,29 +12,19 @@ from mitmproxy.net.http.validate import validate_headers
 from mitmproxy.proxy import commands, events
 from mitmproxy.proxy.layer import CommandGenerator
 from mitmproxy.proxy.layers.http import _http1
-from mitmproxy.proxy.layers.http._base import HttpEvent, ReceiveHttp
+from mitmproxy.proxy.layers.http._base import ReceiveHttp
 from mitmproxy.proxy.layers.http._events import RequestHeaders, ResponseHeaders
 
 from proxy_addons.engine.messages import request_head, response_head
+from proxy_addons.engine.stream import Malformed, Trailers, Unprocessed
 
 MAX_HEAD = 128 * 1024
 MAX_PIPELINED = 1024 * 1024
 
 _REQUEST_LINE = re.compile(rb"([!#$%&'*+.^_`|~0-9A-Za-z-]{1,32}) ([^\x00-\x20\x7f]+) (HTTP/1\.[01])")
 _NEXT_CHUNK = re.compile(rb"\r\n([0-9A-Fa-f]{1,20})(?:;[^\r\n]*)?[ \t]*\r\n")
+_HTTP2_SETTINGS = re.compile(rb"\0\0.\x04\0{5}", re.DOTALL)
 _CONTROL = re.compile(rb"[\x00\r]")
-
-
-@dataclass
-class Connected(HttpEvent):
-    error: str | None
-
-
-@dataclass
-class Malformed(HttpEvent):
-    """The problem never quotes the message, which may hold a secret."""
-
-    problem: str
 
 
 class _Unreadable(Exception):
@@ -43,13 +32,17 @@ class _Unreadable(Exception):
 
 
 class _Chunks(ChunkedReader):
-    """Drops trailers, and takes a run of whole chunks at once: an event for each costs 20 times as much."""
+    """Takes a run of whole chunks at once: an event for each costs 20 times as much."""
+
+    trailers: http.Headers | None = None
 
     def __call__(self, buffer: Any) -> h11.Data | h11.EndOfMessage | None:
         if self._bytes_to_discard == b"\r\n" and (run := _whole_chunks(buffer)):
             return h11.Data(run)
         event = super().__call__(buffer)
-        return h11.EndOfMessage() if isinstance(event, h11.EndOfMessage) else event
+        if isinstance(event, h11.EndOfMessage) and event.headers:  # on which mitmproxy would raise
+            self.trailers, event = http.Headers(event.headers.raw_items()), h11.EndOfMessage()
+        return event
 
 
 def _whole_chunks(buffer: Any) -> bytes:
@@ -64,13 +57,26 @@ def _whole_chunks(buffer: Any) -> bytes:
 
 class _Strict(_http1.Http1Connection):
     def read_body(self, event: events.Event) -> CommandGenerator[None]:
+        chunks = self.body_reader
         for command in super().read_body(event):
+            if isinstance(chunks, _Chunks) and chunks.trailers:
+                yield ReceiveHttp(Trailers(0, chunks.trailers))
+                chunks.trailers = None
             if isinstance(command, commands.CloseConnection) and not self._finished():
                 yield from self._give_up("its body is cut short or wrongly framed")
                 return
             yield command
         if self.state == self.read_body and len(self.buf) > MAX_HEAD:
             yield from self._give_up("a chunk header in its body has no end")
+
+    def _handle_event(self, event: events.Event) -> CommandGenerator[None]:
+        return self._end_with(event.headers) if isinstance(event, Trailers) else super()._handle_event(event)
+
+    def _end_with(self, trailers: http.Headers) -> CommandGenerator[None]:
+        """Only after a body in chunks."""
+        yield commands.SendData(self.conn, b"0\r\n%s\r\n" % bytes(trailers))
+        answering = isinstance(self, _http1.Http1Server)
+        yield from self.mark_done(request=not answering, response=answering)
 
     def _finished(self) -> bool:
         return self.request_done and self.response_done
@@ -137,28 +143,20 @@ class FromClient(_Strict, _http1.Http1Server):
 
 
 class FromOrigin(_Strict, _http1.Http1Client):
-    def start(self, event: events.Event) -> CommandGenerator[None]:
-        error = yield commands.OpenConnection(self.conn)
-        yield from super().start(event)
-        yield ReceiveHttp(Connected(0, error))
-
-    state = start
-
-    def hand_over(self, response: http.Response) -> http.Response:
-        """A head that addons may edit. Until the exchange ends, this layer needs the origin's own."""
-        if response is not self.response or self._finished():
-            return response
-        head = response.data
-        return response_head(
-            head.status_code, head.reason, http.Headers(head.headers.fields), head.http_version
-        )
-
     def read_headers(self, event: events.ConnectionEvent) -> CommandGenerator[None]:
+        if _HTTP2_SETTINGS.match(self.buf._data):
+            self.state = self._discard
+            yield ReceiveHttp(Unprocessed(0, needs_http2=True))
+            return
         if isinstance(event, events.ConnectionClosed) or not self.request:
             yield commands.CloseConnection(self.conn)
             return
         try:
-            if (response := self._final_head()) is None:
+            while (
+                (response := self._next_head()) and response.status_code != 101 and response.status_code < 200
+            ):
+                yield ReceiveHttp(ResponseHeaders(1, response, False))
+            if response is None:
                 return
             self.response = response
             try:
@@ -168,21 +166,24 @@ class FromOrigin(_Strict, _http1.Http1Client):
         except _Unreadable as error:
             yield from self._give_up(str(error))
             return
-        yield ReceiveHttp(ResponseHeaders(1, response, not has_body))
+        # Addons edit a copy. Until the exchange ends, this layer needs the origin's own.
+        copy = response_head(
+            response.status_code, response.data.reason, http.Headers(response.headers.fields)
+        )
+        yield ReceiveHttp(ResponseHeaders(1, copy, not has_body))
         yield from self.state(event)
 
-    def _final_head(self) -> http.Response | None:
-        while lines := self._head_lines():
-            try:
-                version, status, phrase = _read_response_line(lines[0])
-                response = response_head(status, phrase, _read_headers(lines[1:]), version)
-            except ValueError:
-                raise _Unreadable("it is not HTTP") from None
-            if not 100 <= response.status_code <= 999:
-                raise _Unreadable("its status is not a status")
-            if response.status_code >= 200 or response.status_code == 101:
-                return response
-        return None
+    def _next_head(self) -> http.Response | None:
+        if not (lines := self._head_lines()):
+            return None
+        try:
+            version, status, phrase = _read_response_line(lines[0])
+            headers = _read_headers(lines[1:])
+        except ValueError:
+            raise _Unreadable("it is not HTTP") from None
+        if not 100 <= status <= 999:
+            raise _Unreadable("its status is not a status")
+        return response_head(status, phrase, headers, version)
 
 
 def _mended(response: http.Response) -> http.Response:

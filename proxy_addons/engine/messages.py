@@ -4,6 +4,7 @@ That check is a tenth of mitmproxy's work on a small request.
 """
 
 import time
+from collections.abc import Iterable
 
 from mitmproxy import http
 
@@ -35,7 +36,7 @@ def response_head(
     return head
 
 
-def to_wire(fields: tuple[tuple[str, str], ...]) -> http.Headers:
+def to_wire(fields: Iterable[tuple[str, str]]) -> http.Headers:
     return http.Headers([(name.encode("latin-1"), value.encode("latin-1")) for name, value in fields])
 
 

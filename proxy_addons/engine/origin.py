@@ -11,36 +11,27 @@ from mitmproxy.proxy.layers.http._events import (
     RequestData,
     RequestEndOfMessage,
     RequestHeaders,
-    ResponseData,
-    ResponseEndOfMessage,
-    ResponseHeaders,
 )
 from mitmproxy.proxy.tunnel import LayerStack
 
-from proxy_addons.engine.bodies import CHUNK
 from proxy_addons.engine.budgets import Share
 from proxy_addons.engine.dispatcher import Dispatcher
-from proxy_addons.engine.http1 import Connected, FromOrigin, Malformed
-from proxy_addons.engine.messages import request_head, to_wire
-from proxy_addons.engine.peer import Peer
+from proxy_addons.engine.http1 import FromOrigin
+from proxy_addons.engine.http2 import Http2
+from proxy_addons.engine.http2_stream import Http2Stream
+from proxy_addons.engine.peer import Connected, Decided, Peer, Undecided
+from proxy_addons.engine.stream import Stream, Trailers
+from proxy_addons.engine.tls import HTTP2
 from proxy_addons.engine.tunnels import TlsTunnel
 from proxy_addons.engine.upstream import ProxyTunnel, Upstream
-from proxy_addons.model.request import Body, Request
-from proxy_addons.model.verdict import Reason, Stop, Verdict, fail
+from proxy_addons.model.request import Request
+from proxy_addons.model.verdict import Reason, Verdict, fail
 
 if TYPE_CHECKING:
     from proxy_addons.runtime.config import Config
 
-_BODILESS = ("GET", "HEAD", "OPTIONS", "DELETE")
-
-
-class HungUp(Stop):
-    """The origin closed the connection without starting to answer."""
-
 
 class Origin(Peer):
-    """It is the `Reader` of its current response."""
-
     def __init__(
         self,
         hooks: Dispatcher,
@@ -49,42 +40,47 @@ class Origin(Peer):
         address: str,
         config: "Config",
         share: Share,
+        offers: tuple[bytes, ...],
     ) -> None:
+        """`offers` are the versions of HTTP that it may speak, best first."""
         context, target = Context(context.client, context.options), request.target
         self.server = first_hop = context.server
         self.server.address, self.server.sni = (address, target.port), target.host
+        self.server.alpn_offers = offers
         stack = LayerStack()
         self._tunnel: ProxyTunnel | None = None
-        self._relay: Upstream | None = None
+        self.relay: Upstream | None = None
         """The upstream proxy, when it is given the request itself and not asked for a tunnel."""
         if upstream := config.upstream:
             first_hop = connection.Server(address=upstream.address, sni=upstream.address[0])
             if upstream.takes_name(target) and target.scheme == "http":
-                self._relay, self.server = upstream, first_hop
+                self.relay, self.server = upstream, first_hop
                 context.server = first_hop
             if upstream.tls:
                 stack /= TlsTunnel(context, first_hop)
-            if not self._relay:
+            if not self.relay:
                 self._tunnel = ProxyTunnel(context, first_hop, upstream)
                 stack /= self._tunnel
         if target.scheme == "https":
             stack /= TlsTunnel(context, self.server)
-        self._http = FromOrigin(context)
-        stack /= self._http
+        stack /= Undecided(context, self.server)
         top: layer.Layer = stack[0]
         super().__init__(hooks, top, first_hop, share)
         self.target, self.address, self.policy = target, address, config.policy
         self.config = config
         self.serves = request.principal, target.origin
-        self.last_used = 0.0
+        self.last_used = time.monotonic()
         self._first_hop = first_hop.address
-        self._finished = True
-        self._upload: asyncio.Task[None] | None = None
+        self._context = context
+        self._http: FromOrigin
 
     @property
-    def idle(self) -> bool:
+    def has_room(self) -> bool:
+        """For another request."""
         self.catch_up()
-        return self._finished and not (self.closed or self.pending or self._http.request)
+        if self.http2:
+            return self.http2.has_room
+        return self.ended and not (self.closed or self.pending or self._http.request)
 
     async def connect(self) -> Verdict | None:
         """None when connected, or else why not."""
@@ -100,6 +96,7 @@ class Origin(Peer):
         except OSError:
             event = None
         if isinstance(event, Connected) and not event.error:
+            await self._speak_http()
             return None
         if self.config.upstream and self._tunnel and self._tunnel.refused_with:
             return self.config.upstream.refusal(self.target, self._tunnel.refused_with)
@@ -108,86 +105,30 @@ class Origin(Peer):
         through = " through the upstream proxy" if self.config.upstream else ""
         return fail(Reason.CONNECT, f"The gateway could not connect to {host}{through}. Try again later.")
 
-    async def ask(self, request: Request) -> http.Response:
+    def open_stream(self) -> Stream:
         self.work()
-        self._finished = False
-        head = RequestHeaders(1, _head(request, self._relay), end_stream=False)
-        if request.body.size <= CHUNK:
-            data = (RequestData(1, chunk) for chunk in request.body.chunks())
-            self.send(head, *data, RequestEndOfMessage(1))
-        else:
-            # An origin may answer, and stop reading, before the body is all sent.
-            self.send(head)
-            self._upload = asyncio.create_task(self._send_body(request.body))
-        event = await self._next()
-        if not isinstance(event, ResponseHeaders):
-            raise HungUp(
-                fail(Reason.ORIGIN, f"{self.target.authority} closed the connection with no answer.")
-            )
-        if self._relay and event.response.status_code == 407:
-            raise Stop(self._relay.refusal(self.target, 407))
-        if event.end_stream:
-            await self.read()
-            self._finished = event.response.status_code != 101
-        return self._http.hand_over(event.response)
+        return Http2Stream(self.http2) if self.http2 else self
 
-    async def read(self) -> bytes:
-        if self._finished:
-            return b""
-        event = await self._next()
-        if isinstance(event, ResponseData):
-            return event.data
-        if not isinstance(event, ResponseEndOfMessage):
-            raise Stop(fail(Reason.ORIGIN, f"{self.target.authority} closed the connection mid-answer."))
-        self._finished = True
-        return b""
+    def send_head(self, head: http.Request | http.Response, *, last: bool = False) -> None:
+        assert isinstance(head, http.Request)
+        self.ended = False
+        self.send(RequestHeaders(1, head, last))
+        if last:
+            self.send_end()
 
-    async def write(self, data: bytes) -> None:
+    def send_data(self, data: bytes) -> None:
         self.send(RequestData(1, data))
-        await self.drain(self.policy.timeouts.origin)
-        self.wake()
 
-    async def skip_arrived(self) -> None:
-        """Drop the rest of a response if it is already here, so that the connection can be reused."""
-        while self.pending and not self._finished:
-            self._finished = isinstance(await self.receive(0), ResponseEndOfMessage)
+    def send_end(self, trailers: http.Headers | None = None) -> None:
+        self.send(Trailers(1, trailers) if trailers else RequestEndOfMessage(1))
 
-    def release(self) -> None:
-        if self._upload:
-            self._upload.cancel()
-        self.last_used = time.monotonic()
-
-    async def _send_body(self, body: Body) -> None:
-        try:
-            for chunk in body.chunks():
-                if self.closed:
-                    return
-                await self.write(chunk)
-                await asyncio.sleep(0)
-            self.send(RequestEndOfMessage(1))
-        except OSError:
-            pass  # the reading side sees the same failure, or the answer that explains it
-
-    async def _next(self) -> object:
-        host = self.target.authority
-        try:
-            event = await self.receive(self.policy.timeouts.origin)
-        except TimeoutError:
-            silence = f"{self.policy.timeouts.origin:g} seconds"
-            raise Stop(fail(Reason.TIMEOUT, f"{host} was silent for {silence}.")) from None
-        if isinstance(event, Malformed):
-            raise Stop(fail(Reason.ORIGIN, f"The answer from {host} is unusable: {event.problem}."))
-        return event
-
-
-def _head(request: Request, relay: Upstream | None) -> http.Request:
-    """The gateway writes Host and the framing itself, so the origin reads what the gate judged."""
-    fields = (("Host", request.target.authority), *request.headers.fields)
-    if request.body.size or request.method not in _BODILESS:
-        fields += (("Content-Length", str(request.body.size)),)
-    if "upgrade" in request.headers:
-        fields += (("Connection", "Upgrade"),)
-    resource = request.target.resource
-    if relay:
-        resource, fields = f"http://{request.target.authority}{resource}", fields + relay.fields
-    return request_head(request.method.encode(), resource.encode(), to_wire(fields))
+    async def _speak_http(self) -> None:
+        """Without TLS nothing is negotiated, so the first offer is spoken."""
+        negotiated = (
+            self.server.alpn if self.target.scheme == "https" or self.relay else self.server.alpn_offers[0]
+        )
+        if negotiated == HTTP2:
+            self.http2 = Http2(self._context, self.server, self)
+        else:
+            self._http = FromOrigin(self._context)
+        self.send(Decided(0, self.http2 or self._http, await self.raw_bytes(0, 0)))

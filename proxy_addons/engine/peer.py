@@ -1,40 +1,73 @@
 """One end of a proxied conversation: a socket under a stack of mitmproxy's layers, made awaitable."""
 
-import asyncio
 import logging
 from collections import deque
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from mitmproxy import connection
 from mitmproxy.proxy import commands, events, layer
+from mitmproxy.proxy.context import Context
 from mitmproxy.proxy.layers.http._base import HttpEvent, ReceiveHttp
-from mitmproxy.proxy.layers.http._events import RequestData, ResponseData
+from mitmproxy.proxy.layers.http._events import RequestData
 
 from proxy_addons.engine.budgets import Share
 from proxy_addons.engine.dispatcher import Dispatcher
+from proxy_addons.engine.stream import Stream
 from proxy_addons.engine.wire import Wire
 from proxy_addons.telemetry.log import log_bug
 
-DATA = (RequestData, ResponseData)
-TINY = 1024
+if TYPE_CHECKING:
+    from proxy_addons.engine.http2 import Http2
 
 
-class Peer(Wire):
+@dataclass
+class Connected(HttpEvent):
+    error: str | None
+
+
+@dataclass
+class Decided(HttpEvent):
+    chosen: layer.Layer
+    received: bytes
+
+
+class Undecided(layer.Layer):
+    """The top of a stack until it is known what is spoken there. Until then it hands over raw bytes."""
+
+    def __init__(self, context: Context, conn: connection.Connection) -> None:
+        super().__init__(context)
+        self._conn = conn
+
+    def _handle_event(self, event: events.Event) -> layer.CommandGenerator[None]:
+        match event:
+            case events.Start() if isinstance(self._conn, connection.Server):
+                error = yield commands.OpenConnection(self._conn)
+                yield ReceiveHttp(Connected(0, error))
+            case events.DataReceived():
+                yield ReceiveHttp(RequestData(0, event.data))
+            case events.ConnectionClosed():
+                yield commands.CloseConnection(self._conn)
+            case Decided():
+                self.handle_event = event.chosen.handle_event  # type: ignore[method-assign]
+                yield from self.handle_event(events.Start())
+                if event.received:
+                    yield from self.handle_event(events.DataReceived(self._conn, event.received))
+
+
+class Peer(Wire, Stream):
     """The socket is read only while the inbox has room, so a slow consumer slows the producer."""
 
     def __init__(
         self, hooks: Dispatcher, stack: layer.Layer, socket: connection.Connection, share: Share
     ) -> None:
-        super().__init__(share)
+        Wire.__init__(self, share)
+        Stream.__init__(self)
         self.stack = stack
         self.socket = socket
+        self.http2: Http2 | None = None
+        """When this is set, the connection is not itself a stream."""
         self._hooks = hooks
-        self._inbox: deque[HttpEvent] = deque()
-        self._buffered = 0
-        self._waiter: asyncio.Future[None] | None = None
-
-    @property
-    def pending(self) -> bool:
-        return bool(self._inbox)
 
     def data_received(self, data: bytes) -> None:
         self.send(events.DataReceived(self.socket, data))
@@ -62,39 +95,37 @@ class Peer(Wire):
             log_bug("engine")
             self.close()
 
-    async def receive(self, patience: float) -> HttpEvent | None:
-        """The next event, with adjacent data joined, or None once the connection has closed."""
-        while not self._inbox:
-            if self.closed:
-                return None
-            await self._wait(patience)
-        event = self._inbox.popleft()
-        if isinstance(event, DATA):
-            pieces = [event.data]
-            while self._inbox and isinstance(following := self._inbox[0], DATA):
-                pieces.append(following.data)
-                self._inbox.popleft()
-            event.data = b"".join(pieces)
-            self._buffered -= len(event.data)
-            self.pace(self._buffered < self.window)
-        return event
+    async def raw_bytes(self, at_least: int, patience: float) -> bytes:
+        """What an `Undecided` layer has handed over. Less than was asked for means that it has closed."""
+        received = b""
+        while len(received) < at_least or self.pending:
+            if not isinstance(event := await self.receive(patience), RequestData):
+                break
+            received += event.data
+        return received
 
-    def wake(self) -> None:
-        """Also restarts the patience of whoever waits in `receive`."""
-        if self._waiter and not self._waiter.done():
-            self._waiter.set_result(None)
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        if self.http2:
+            self.pace(True)
 
     def close(self) -> None:
-        super().close()
+        Wire.close(self)
+        Stream.close(self)
         self.socket.state = connection.ConnectionState.CLOSED
-        self.wake()
+        if self.http2:
+            self.http2.close_streams()
+
+    def _consumed(self, size: int) -> None:
+        self.pace(self._buffered < self.window)
 
     def _obey(self, command: commands.Command) -> events.Event | None:
         match command:
             case commands.SendData():
                 self.put(command.data)
             case ReceiveHttp():
-                self._deliver(command.event)
+                self.deliver(command.event)
+                self.pace(self._buffered < self.window)
             case commands.CloseTcpConnection(half_close=True):
                 pass  # asked for when an answer that ends at the close begins before its request has ended
             case commands.CloseConnection():
@@ -109,29 +140,3 @@ class Peer(Wire):
             case commands.Log() if command.level >= logging.WARNING:  # broken TLS; the text quotes traffic
                 self.close()
         return None
-
-    def _deliver(self, event: HttpEvent) -> None:
-        if isinstance(event, DATA):
-            # An event for each tiny chunk would take far more memory than is counted.
-            if self._buffered and isinstance(last := self._inbox[-1], DATA) and len(last.data) < TINY:
-                last.data += event.data
-            else:
-                self._inbox.append(event)
-            self._buffered += len(event.data)
-            self.pace(self._buffered < self.window)
-        else:
-            self._inbox.append(event)
-        self.wake()
-
-    async def _wait(self, patience: float) -> None:
-        waiter = self._waiter = self.loop.create_future()
-        timer = self.loop.call_later(patience, _expire, waiter)
-        try:
-            await waiter
-        finally:
-            timer.cancel()
-
-
-def _expire(waiter: asyncio.Future[None]) -> None:
-    if not waiter.done():
-        waiter.set_exception(TimeoutError())

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mitmproxy.proxy.context import Context
 
@@ -11,15 +11,26 @@ from proxy_addons.engine.budgets import Share
 from proxy_addons.engine.dispatcher import Dispatcher
 from proxy_addons.engine.flow import Clearance
 from proxy_addons.engine.origin import Origin
+from proxy_addons.engine.tls import HTTP1, HTTP2
+from proxy_addons.formats.grpc import is_grpc
+from proxy_addons.model.request import Request
 from proxy_addons.model.verdict import Reason, Stop, Verdict
 
 if TYPE_CHECKING:
     from proxy_addons.runtime.config import Config
 
-MAX_IDLE, IDLE_SECONDS = 4, 50
+MAX_IDLE, IDLE_SECONDS = 32, 50
 MAX_SPARE, SPARE_SECONDS = 64, 15
 HEAD_START = 0.3
 """How long an address has to answer before the next one is tried beside it."""
+
+
+class Wanted(NamedTuple):
+    clearance: Clearance
+    config: "Config"
+    share: Share
+    offers: tuple[bytes, ...]
+    """The versions of HTTP to offer on a new connection, best first."""
 
 
 class Spares:
@@ -33,8 +44,8 @@ class Spares:
         if len(self._timers) > MAX_SPARE:
             self._drop(next(iter(self._timers)))
 
-    def take(self, clearance: Clearance, config: "Config") -> Origin | None:
-        if origin := _fitting(reversed(self._timers), clearance, config):
+    def take(self, wanted: Wanted) -> Origin | None:
+        if origin := _fitting(reversed(self._timers), wanted):
             self._timers.pop(origin).cancel()
         return origin
 
@@ -44,31 +55,82 @@ class Spares:
 
 
 class Origins:
-    """The connections of one client."""
+    """The connections of one client. One that speaks HTTP/2 stays listed while it is in use."""
 
     def __init__(self, hooks: Dispatcher, context: Context, spares: Spares) -> None:
         self._hooks, self._context, self._spares = hooks, context, spares
-        self._idle: list[Origin] = []
+        self._kept: list[Origin] = []
+        self._dialling: dict[str, asyncio.Event] = {}
 
-    def reuse(self, clearance: Clearance, config: "Config") -> Origin | None:
+    async def reuse(self, wanted: Wanted) -> Origin | None:
         """A write takes no spare: if that had died, nobody could say whether the write arrived."""
-        if origin := _fitting(self._idle, clearance, config):
-            self._idle.remove(origin)
-            return origin
-        return self._spares.take(clearance, config) if clearance.repeatable else None
+        origin = _fitting(self._kept, wanted)
+        if not origin and (dialling := self._dialling.get(wanted.clearance.request.target.origin)):
+            await dialling.wait()  # that connection may have room for this stream too
+            origin = _fitting(self._kept, wanted)
+        if origin:
+            self._kept.remove(origin)
+        elif wanted.clearance.repeatable:
+            origin = self._spares.take(wanted)
+        return origin and self._taken(origin)
 
-    async def dial(self, clearance: Clearance, config: "Config", share: Share) -> Origin:
+    async def dial(self, wanted: Wanted) -> Origin:
+        name, done = wanted.clearance.request.target.origin, asyncio.Event()
+        self._dialling[name] = done
+        try:
+            return self._taken(await self._race(wanted))
+        except Stop as stop:
+            if HTTP2 in wanted.offers or "no application protocol" not in stop.verdict.message:
+                raise
+            return self._taken(await self._race(wanted._replace(offers=(HTTP2,))))
+        finally:
+            self._dialling.pop(name, None)
+            done.set()
+
+    def give_back(self, origin: Origin) -> None:
+        if origin.http2:
+            return
+        if origin.has_room:
+            origin.rest(spare=True)
+            self._keep(origin)
+        else:
+            origin.close()
+
+    def close(self) -> None:
+        while self._kept:
+            self._spares.keep(self._kept.pop())
+
+    def _taken(self, origin: Origin) -> Origin:
+        if origin.http2:
+            self._keep(origin)
+        return origin
+
+    def _keep(self, origin: Origin) -> None:
+        self._kept.append(origin)
+        if len(self._kept) > MAX_IDLE:
+            oldest = self._kept.pop(0)
+            (oldest.http2.leave if oldest.http2 else oldest.close)()
+
+    async def _race(self, wanted: Wanted) -> Origin:
         """The first address to connect wins, as in RFC 8305."""
-        waiting = list(clearance.addresses)
+        waiting = list(wanted.clearance.addresses)
         attempts: dict[asyncio.Task[Verdict | None], Origin] = {}
-        failures = []
+        failures, share = [], wanted.share
         try:
             while waiting or attempts:
                 if waiting:
                     if not share.make_room(1):
                         raise share.connections.refusal()
                     address = waiting.pop(0)
-                    origin = Origin(self._hooks, self._context, clearance.request, address, config, share)
+                    origin = Origin(
+                        self._hooks,
+                        self._context,
+                        wanted.clearance.request,
+                        address,
+                        wanted.config,
+                        share,
+                        wanted.offers,
+                    )
                     attempts[asyncio.create_task(origin.connect())] = origin
                 patience = HEAD_START if waiting else None
                 done, _ = await asyncio.wait(attempts, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
@@ -83,27 +145,24 @@ class Origins:
                 origin.close()
         raise Stop(max(failures, key=lambda failure: failure.reason is Reason.TLS))
 
-    async def give_back(self, origin: Origin) -> None:
-        origin.release()
-        await origin.skip_arrived()
-        if not origin.idle:
-            origin.close()
-            return
-        origin.rest(spare=True)
-        self._idle.append(origin)
-        if len(self._idle) > MAX_IDLE:
-            self._idle.pop(0).close()
 
-    def close(self) -> None:
-        while self._idle:
-            self._spares.keep(self._idle.pop())
+def offers_for(request: Request, client_speaks_http2: bool) -> tuple[bytes, ...]:
+    """The client's own version comes first. Without TLS, only gRPC can be sure that HTTP/2 is understood."""
+    if is_grpc(request.headers.get("content-type")):
+        return HTTP2, HTTP1
+    mirrored = client_speaks_http2 and request.target.scheme == "https" and "upgrade" not in request.headers
+    return (HTTP2, HTTP1) if mirrored else (HTTP1,)
 
 
-def _fitting(origins: Iterable[Origin], clearance: Clearance, config: "Config") -> Origin | None:
-    request, oldest = clearance.request, time.monotonic() - IDLE_SECONDS
-    wanted = request.principal, request.target.origin
+def _fitting(origins: Iterable[Origin], wanted: Wanted) -> Origin | None:
+    request, oldest = wanted.clearance.request, time.monotonic() - IDLE_SECONDS
+    serving = request.principal, request.target.origin
     for origin in origins:
-        cleared = origin.address in clearance.addresses and origin.config is config
-        if cleared and origin.serves == wanted and origin.idle and origin.last_used > oldest:
-            return origin
+        cleared = origin.address in wanted.clearance.addresses and origin.config is wanted.config
+        if cleared and origin.serves == serving and origin.last_used > oldest and origin.has_room:
+            unfit = (
+                "upgrade" in request.headers if origin.http2 else is_grpc(request.headers.get("content-type"))
+            )
+            if not unfit:
+                return origin
     return None

@@ -1,13 +1,15 @@
 """Readers that change a body as it passes."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 
 from proxy_addons.engine.bodies import Reader
+from proxy_addons.engine.budgets import Lease, Meter
+from proxy_addons.formats import grpc
 from proxy_addons.formats.encoding import Decoder, Undecodable
 from proxy_addons.formats.scrubbing import Scrubber
 from proxy_addons.formats.sizes import response_too_large
-from proxy_addons.model.verdict import Reason, Stop, fail
+from proxy_addons.model.verdict import Reason, Stop, fail, refuse
 
 
 class Capped:
@@ -47,6 +49,32 @@ class Mapped:
             if joined := mapped if isinstance(mapped, bytes) else b"".join(mapped):
                 return joined
         return b""
+
+
+class GrpcMessages:
+    """A gRPC body, one whole message at a time, each checked before it is passed on."""
+
+    def __init__(
+        self, source: Reader, encoding: str, check: Callable[[bytes], Awaitable[bytes]], memory: Meter
+    ) -> None:
+        self._source, self._check = source, check
+        self._unframer, self._kept = grpc.Unframer(encoding), Lease(memory)
+        self._messages: Iterator[bytes] = iter(())
+
+    async def read(self) -> bytes:
+        await asyncio.sleep(0)  # one read can hold thousands of messages, and others must get their turn
+        try:
+            while (message := next(self._messages, None)) is None:
+                self._kept.resize(len(self._unframer.unfinished))
+                if data := await self._source.read():
+                    self._messages = self._unframer.feed(data)
+                elif self._unframer.unfinished:
+                    raise Undecodable("it ends in the middle of a message")
+                else:
+                    return b""
+        except Undecodable as error:
+            raise Stop(refuse(Reason.MALFORMED, f"The gRPC call is stopped: {error}.")) from None
+        return grpc.framed(await self._check(message))
 
 
 class Decoded:

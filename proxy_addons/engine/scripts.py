@@ -22,7 +22,7 @@ from proxy_addons.telemetry.log import log_bug
 
 CALLED = (
     *("load", "configure", "running", "done"),
-    *("requestheaders", "request", "responseheaders", "response", "error"),
+    *("requestheaders", "request", "responseheaders", "response", "error", "websocket_message"),
 )
 
 _options: ContextVar[optmanager.OptManager] = ContextVar("options")

@@ -17,7 +17,7 @@ from proxy_addons.policy.hosts import as_address, canonical_host
 
 LONGEST_NAME = 255
 
-_HTTP1 = b"http/1.1"
+HTTP1, HTTP2 = b"http/1.1", b"h2"
 _DAY = 86400
 
 
@@ -25,7 +25,6 @@ def origin_context(more_roots: Path | None) -> SSL.Context:
     """Verifies origins against certifi's roots and `more_roots`. Raises ValueError if those can't be read."""
     context = _context(SSL.TLS_CLIENT_METHOD)
     context.set_verify(SSL.VERIFY_PEER)
-    context.set_alpn_protos([_HTTP1])
     context.load_verify_locations(certifi.where())
     if more_roots:
         try:
@@ -51,6 +50,7 @@ class Tls:
         host = data.conn.sni
         assert host
         session = SSL.Connection(self._origins())
+        session.set_alpn_protos(list(data.conn.alpn_offers) or [HTTP1])
         checks = openssl.SSL_get0_param(session._ssl)
         if address := as_address(host):
             done = openssl.X509_VERIFY_PARAM_set1_ip(checks, address.packed, len(address.packed))
@@ -79,7 +79,7 @@ class Tls:
         context.set_tlsext_servername_callback(self._follow_sni)
         context.use_certificate(self._authority.issue(host))
         context.use_privatekey(self._authority.leaf_key)
-        context.set_alpn_select_callback(_choose_http1)
+        context.set_alpn_select_callback(_choose_version)
         return context
 
 
@@ -91,5 +91,5 @@ def _context(method: int) -> SSL.Context:
     return context
 
 
-def _choose_http1(_: SSL.Connection, offers: list[bytes]) -> Any:
-    return _HTTP1 if _HTTP1 in offers else SSL.NO_OVERLAPPING_PROTOCOLS
+def _choose_version(_: SSL.Connection, offers: list[bytes]) -> Any:
+    return next((version for version in (HTTP2, HTTP1) if version in offers), SSL.NO_OVERLAPPING_PROTOCOLS)

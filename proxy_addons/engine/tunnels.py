@@ -32,6 +32,7 @@ class TlsTunnel(TLSLayer):
             return False, self._why(error)
         if self.conn is self.context.client and (name := self.tls.get_servername()):
             self.conn.sni = name.decode("latin-1")
+        self.conn.alpn = self.tls.get_alpn_proto_negotiated()
         yield from self.receive_data(b"")
         return True, None
 

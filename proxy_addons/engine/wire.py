@@ -86,6 +86,10 @@ class Wire(asyncio.BufferedProtocol):
         elif first:
             self.loop.call_soon(self._flush)
 
+    @property
+    def backed_up(self) -> bool:
+        return not self._room.is_set()
+
     async def drain(self, patience: float) -> None:
         """Wait until the socket has taken most of what was sent."""
         if not (self._room.is_set() or self.closed):

@@ -9,6 +9,8 @@ from proxy_addons.model.findings import NO_FINDINGS, Findings
 from proxy_addons.model.principal import NOBODY, Principal
 from proxy_addons.model.target import Target
 
+LARGEST_MESSAGE = 32 << 20
+
 
 class Headers:
     """Fields in order and as written, looked up by lower-case name. Text is the bytes read as Latin-1."""
@@ -86,6 +88,8 @@ class Request:
     tool: str = ""
     """The HTTP tool that the gateway makes this request for."""
     findings: Findings = NO_FINDINGS
+    streams: bool = False
+    """A gRPC stream. It is judged without a body, and then each of its messages is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +101,17 @@ class Response:
     headers: Headers = NO_HEADERS
     """Without framing fields."""
     body: Body = NO_BODY
+    trailers: Headers = NO_HEADERS
+
+
+@dataclass(slots=True)
+class Message:
+    """One message of a WebSocket or of a gRPC stream."""
+
+    content: bytes
+    outward: bool
+    is_text: bool
+    dropped: bool = False
 
 
 def read_basic(value: str) -> str | None:

@@ -46,6 +46,8 @@ class Rule(Section):
     rate: Rate | None = None
     limits: RuleLimits = RuleLimits.model_construct()
     websocket: bool = False
+    stream: bool = False
+    """gRPC calls may stream their requests."""
     strip_headers: Many[str] = ()
     credentials: Annotated[Literal["any", "gateway"], AnyCase] = "any"
 

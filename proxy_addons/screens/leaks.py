@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
+from proxy_addons.formats import grpc
 from proxy_addons.formats.encoding import Undecodable, decode
 from proxy_addons.model.request import Request, read_basic
 from proxy_addons.model.verdict import CLEAN, Outcome, Reason, Verdict, refuse
@@ -113,7 +114,10 @@ class LeakScreen:
         coding, size = request.headers.get("content-encoding"), request.body.size
         room = max(size, min(self._largest_body, max(FREE_EXPANSION, MAX_EXPANSION * size)))
         # S3 names its framing as a coding. Inside the frames, the object is as the agent gave it.
-        for piece in decode(request.body.chunks(), "" if "aws-chunked" in coding else coding):
+        pieces = decode(request.body.chunks(), "" if "aws-chunked" in coding else coding)
+        if grpc.is_grpc(request.headers.get("content-type")):
+            pieces = grpc.searchable(pieces, request.headers.get("grpc-encoding"))
+        for piece in pieces:
             room -= len(piece)
             if room < 0:
                 raise Undecodable("it expands too far")

@@ -19,7 +19,7 @@ from proxy_addons.addons.size import Size
 from proxy_addons.addons.tools import Tools
 from proxy_addons.addons.tripwire import Tripwire
 from proxy_addons.addons.unframing import Unframing
-from proxy_addons.addons.user import UserAddons
+from proxy_addons.addons.user import UserAddons, UserAddonsInbound
 from proxy_addons.agent_api.routes import AgentApi
 from proxy_addons.agent_api.tools import Send, ToolRunner
 from proxy_addons.runtime.async_store import AsyncStore
@@ -45,6 +45,7 @@ def chain(store: AsyncStore, ca: bytes, own_ports: Collection[int], send: Send) 
         Secrets(tokens),  # scrubs a Location before it is followed
         Redirects(addresses, record),
         Size(),
+        UserAddonsInbound(),
         Tripwire(store),
         Answers(store),
         record,

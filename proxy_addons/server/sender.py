@@ -12,7 +12,7 @@ from proxy_addons.engine.flow import Flow, Source, no_client
 from proxy_addons.engine.messages import from_wire
 from proxy_addons.engine.readers import Capped
 from proxy_addons.engine.spool import Spool
-from proxy_addons.model.request import Request, Response
+from proxy_addons.model.request import NO_HEADERS, Request, Response
 from proxy_addons.model.verdict import Reason, Stop
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.config import CurrentConfig
@@ -90,4 +90,5 @@ class Sender:
             flow.verdict = settled(flow)
             return response_for(flow)
         headers = from_wire(flow.head.headers).without("content-length")
-        return Response(flow.head.status_code, flow.head.reason, headers, body)
+        trailers = from_wire(flow.head.trailers) if flow.head.trailers else NO_HEADERS
+        return Response(flow.head.status_code, flow.head.reason, headers, body, trailers)

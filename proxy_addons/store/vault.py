@@ -59,7 +59,7 @@ class Vault:
         if not (found := self._open(draft, "answer")):
             return None
         head, body = found
-        return Response(head["status"], head["phrase"], _headers(head), body)
+        return Response(head["status"], head["phrase"], _headers(head), body, _headers(head, "trailers"))
 
     def erase(self, connection: sa.Connection, condition: sa.ColumnElement[bool]) -> None:
         connection.execute(
@@ -110,8 +110,8 @@ def _head(message: Request | Response) -> dict[str, object]:
         return (
             head | {"method": message.method, "target": astuple(message.target)} | asdict(message.principal)
         )
-    return head | {"status": message.status, "phrase": message.phrase}
+    return head | {"status": message.status, "phrase": message.phrase, "trailers": message.trailers.fields}
 
 
-def _headers(head: dict[str, Any]) -> Headers:
-    return Headers((name, value) for name, value in head["headers"])
+def _headers(head: dict[str, Any], which: str = "headers") -> Headers:
+    return Headers((name, value) for name, value in head.get(which, ()))

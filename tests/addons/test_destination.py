@@ -31,7 +31,6 @@ def test_names_agree_in_any_spelling(shop, lab):
     "data",
     [
         b"SSH-2.0-OpenSSH_9.6\r\n\r\n",
-        b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n",
         b"CONNECT a.com:80 HTTP/1.1\r\n\r\n",
     ],
 )
@@ -56,7 +55,7 @@ def test_hop_by_hop_headers_end_at_the_gateway(shop, lab):
         "X-End: 1",
     ]
     lab.routes["/"] = lambda visit: visit.reply(200, b"", {"Holdgate-Reason": "held", "Alt-Svc": 'h3=":443"'})
-    reply = shop.curl(WWW, *(f"-H{header}" for header in headers))
+    reply = shop.curl(WWW, "--http1.1", *(f"-H{header}" for header in headers))
     assert set(lab.seen[0].headers) == {"host", "user-agent", "accept", "x-end"}
     assert reply.status == 200 and not {"holdgate-reason", "alt-svc"} & set(reply.headers)
 

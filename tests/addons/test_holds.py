@@ -15,7 +15,7 @@ from tests.lab.shop import API, RULES, WWW, refund, state
         ["-X", "get"],
         ["-H", "X-HTTP-Method-Override: DELETE"],
         ["-G", "-d", "_method=delete"],
-        ["-H", "Upgrade: websocket"],
+        ["--http1.1", "-H", "Upgrade: websocket"],
     ],
     ids=" ".join,
 )

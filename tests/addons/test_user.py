@@ -110,7 +110,7 @@ def test_it_never_sees_a_secret(do, running, lab):
     do("dump", f"{API}/echo", "-HAuthorization: Bearer holdgate-secret-shop")
     assert lab.seen[0].headers["authorization"] == f"Bearer {KEY}"
     dump = running.log("addon")[-1]["message"]
-    assert "holdgate-secret-shop" in dump and '"Authorization": ' in dump and "real-key" not in dump
+    assert "holdgate-secret-shop" in dump and '"authorization": ' in dump.lower() and "real-key" not in dump
 
 
 def test_answers_can_be_edited_replaced_and_withheld(do):

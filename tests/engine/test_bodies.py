@@ -28,7 +28,7 @@ def test_at_the_cap_the_read_stops_and_the_client_sees_a_failure(shop, lab, vers
 def test_a_body_that_ends_at_the_close_is_given_chunks(shop, lab):
     lab.routes["/whole"] = lambda visit: visit.hang_up(b"HTTP/1.0 200 OK\r\n\r\nall of it")
     lab.routes["/large"] = lambda visit: visit.hang_up(b"HTTP/1.0 200 OK\r\n\r\n" + bytes(9 << 20))
-    whole = shop.curl(f"{WWW}/whole")
+    whole = shop.curl(f"{WWW}/whole", "--http1.1")
     assert (whole.exit, whole.body, whole.headers["transfer-encoding"]) == (0, b"all of it", "chunked")
     assert shop.curl(f"{WWW}/large").exit != 0
 
@@ -156,11 +156,11 @@ def test_an_idle_gateway_gives_back_the_disk_that_bodies_took(gateway):
 
 COUNTS_THE_INBOX = """
 from proxy_addons.engine.peer import Peer
-deliver = Peer._deliver
+deliver = Peer.deliver
 def counted(peer, event):
     deliver(peer, event)
     assert len(peer._inbox) < 1000
-Peer._deliver = counted
+Peer.deliver = counted
 """
 
 

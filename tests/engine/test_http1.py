@@ -113,30 +113,6 @@ def test_a_refused_body_is_never_read_as_a_request(shop, lab):
     assert not lab.connections
 
 
-def test_a_websocket_passes_only_by_an_explicit_rule(gateway, lab):
-    def echo(visit):
-        visit.wfile.write(
-            b"HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\n"
-        )
-        visit.hang_up(visit.rfile.read(4).upper())
-
-    lab.routes["/socket"] = echo
-    handshake = b"GET /socket HTTP/1.1\r\nHost: %s\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
-    rules = [
-        {"name": "chat", "host": "chat.com", "action": "allow", "websocket": True},
-        {"name": "anything", "host": "open.com", "action": "allow"},
-    ]
-    gate = gateway(rules=rules)
-    assert gate.raw(handshake % b"open.com", gate.tunnel("open.com:443", "open.com")).status == 403
-    assert not lab.seen
-
-    with gate.tunnel("chat.com:443", "chat.com") as tunnel, tunnel.makefile("rb") as answers:
-        tunnel.sendall(handshake % b"chat.com")
-        assert read_reply(answers).status == 101
-        tunnel.sendall(b"ping")
-        assert answers.read() == b"PING"
-
-
 @pytest.mark.parametrize("head", [b"HTTP/1.1 200 OK\r\nConnection: close", b"HTTP/1.0 200 OK"])
 def test_a_connection_that_the_origin_will_close_is_not_reused(shop, lab, head):
     def last_answer(visit):

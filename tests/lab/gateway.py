@@ -138,6 +138,7 @@ class Gateway:
         """The last response that curl got."""
         head = self.folder / f"head-{next(_files)}"
         command = ["curl", "-sg", "-m", "60", "-x", self.proxy_url, "--cacert", self.ca, "-D", head]
+        command += ["--http1.1"] if os.environ.get("TESTS_HTTP") == "1.1" else []  # else HTTP/2 in TLS
         done = subprocess.run([*command, *options, url], capture_output=True)
         last = head.read_bytes().strip().split(b"\r\n\r\n")[-1] if head.exists() else b""
         return _reply(done.returncode, last, done.stdout)

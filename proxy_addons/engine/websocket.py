@@ -1,0 +1,109 @@
+"""Carries a WebSocket both ways, one whole message at a time, so that each can be checked first."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from wsproto import events
+from wsproto.connection import Connection, ConnectionState, ConnectionType
+from wsproto.frame_protocol import CloseReason
+
+from proxy_addons.engine.budgets import Lease
+from proxy_addons.engine.client_side import ClientSide
+from proxy_addons.engine.flow import Flow
+from proxy_addons.engine.origin_side import OriginSide
+from proxy_addons.model.request import LARGEST_MESSAGE, Message
+from proxy_addons.model.verdict import Outcome, Reason, Stop, refuse
+from proxy_addons.telemetry.log import error_verdict
+
+type Check = Callable[[Message], Awaitable[None]]
+
+_TOO_LARGE = f"A WebSocket message is over {LARGEST_MESSAGE >> 20} MiB."
+
+
+@dataclass
+class _End:
+    protocol: Connection
+    read: Callable[[], Awaitable[bytes]]
+    write: Callable[[bytes], Awaitable[None]]
+
+    def __post_init__(self) -> None:
+        self._turn = asyncio.Lock()
+
+    async def send(self, event: events.Event) -> None:
+        async with self._turn:  # a pong must not land in the middle of a long message
+            if self.protocol.state in (ConnectionState.OPEN, ConnectionState.REMOTE_CLOSING):
+                await self.write(self.protocol.send(event))
+
+
+class WebSocket:
+    def __init__(self, flow: Flow, client: ClientSide, origin: OriginSide, check: Check) -> None:
+        client.patience = flow.config.policy.timeouts.origin  # a socket may be as quiet as an origin
+        self._flow, self._check, self._streams = flow, check, (client.stream, origin.stream)
+        self._memory = client.client.share.memory
+        self._client = _End(Connection(ConnectionType.SERVER), client.read, client.write)
+        self._origin = _End(Connection(ConnectionType.CLIENT), origin.read, origin.write)
+
+    async def run(self) -> None:
+        """Until either side closes it, or a message fails. Both are then told why."""
+        ways = (self._client, self._origin), (self._origin, self._client)
+        tasks = [asyncio.create_task(self._carry(*way)) for way in ways]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in tasks:
+                task.cancel()
+        code, reason = self._ending(done.pop())
+        self._streams[0].task = None  # from here on, a hang-up is what the client should do
+        with suppress(OSError):
+            if code:
+                await self._origin.send(events.CloseConnection(code))  # the agent's words were not checked
+                await self._client.send(
+                    events.CloseConnection(code, self._flow.config.judge.leaks.redact(reason))
+                )
+
+    def _ending(self, task: asyncio.Task[events.CloseConnection | None]) -> tuple[int | None, str]:
+        try:
+            close = task.result()
+        except OSError:
+            close = None
+        except Exception as error:
+            self._flow.overrule(verdict := error_verdict(error))
+            failed = verdict.outcome is Outcome.FAILED
+            return CloseReason.INTERNAL_ERROR if failed else CloseReason.POLICY_VIOLATION, verdict.message
+        return (close.code, close.reason or "") if close else (None, "")
+
+    async def _carry(self, source: _End, destination: _End) -> events.CloseConnection | None:
+        content = bytearray()
+        with Lease(self._memory) as kept:
+            while data := await source.read():
+                for stream in self._streams:
+                    stream.wake()  # neither side is silent while the other speaks
+                source.protocol.receive_data(data)
+                for event in source.protocol.events():
+                    if isinstance(event, events.CloseConnection):
+                        return event
+                    if isinstance(event, events.Ping):  # its payload would pass unchecked
+                        await source.send(event.response())
+                        await destination.send(events.Ping())
+                    elif isinstance(event, events.Message):
+                        await self._gather(content, event, destination)
+                        kept.resize(len(content))
+        return None
+
+    async def _gather(self, content: bytearray, part: events.Message[Any], destination: _End) -> None:
+        outward = destination is self._origin
+        content += part.data.encode() if isinstance(part.data, str) else part.data
+        if len(content) > LARGEST_MESSAGE:
+            raise Stop(refuse(Reason.REQUEST_TOO_LARGE if outward else Reason.RESPONSE_TOO_LARGE, _TOO_LARGE))
+        if not part.message_finished:
+            return
+        message = Message(bytes(content), outward, isinstance(part.data, str))
+        content.clear()
+        await self._check(message)
+        if not message.dropped:
+            self._flow.received += 0 if outward else len(message.content)
+            text = message.is_text and events.TextMessage(message.content.decode(errors="replace"))
+            await destination.send(text or events.BytesMessage(message.content))
