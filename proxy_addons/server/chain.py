@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from proxy_addons.addons.activity import Activity
 from proxy_addons.addons.addresses import Addresses
 from proxy_addons.addons.answers import Answers
 from proxy_addons.addons.destination import Destination
@@ -41,6 +42,7 @@ def chain(store: AsyncStore, ca: bytes, own_ports: Collection[int], send: Send) 
         Holds(store),
         Tools(ToolRunner(send)),
         addresses,  # gives the clearance
+        Activity(store),
         Hygiene(),
         Secrets(tokens),  # scrubs a Location before it is followed
         Redirects(addresses, record),
