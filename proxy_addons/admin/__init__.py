@@ -2,5 +2,6 @@
 
 from proxy_addons.admin.app import create_app
 from proxy_addons.admin.backend import Backend, Installation
+from proxy_addons.admin.slack import SlackCourier
 
-__all__ = ["Backend", "Installation", "create_app"]
+__all__ = ["Backend", "Installation", "SlackCourier", "create_app"]

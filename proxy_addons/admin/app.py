@@ -10,7 +10,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from proxy_addons.admin import api, console
+from proxy_addons.admin import api, console, slack
 from proxy_addons.admin.access import WithoutKey
 from proxy_addons.admin.backend import Backend
 from proxy_addons.admin.pages import render
@@ -46,7 +46,7 @@ def create_app(backend: Backend) -> ASGIApp:
     def metrics() -> Response:
         return Response(backend.metrics(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
-    for router in (*api.ROUTERS, *console.ROUTERS):
+    for router in (*api.ROUTERS, *console.ROUTERS, slack.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_exception_handler(WithoutKey, lambda *_: HTMLResponse(render("shell")))

@@ -13,6 +13,7 @@ from proxy_addons.engine.resolver import Resolver
 from proxy_addons.engine.scripts import Scripts
 from proxy_addons.engine.tls import origin_context
 from proxy_addons.engine.upstream import Upstream
+from proxy_addons.notify.slack import SlackApp
 from proxy_addons.notify.webhook import Hook
 from proxy_addons.policy import Policy, PolicyError
 from proxy_addons.policy.secrets import Source
@@ -39,6 +40,12 @@ class Config:
             if policy.approvals.webhook
             else None
         )
+        oidc, slack = policy.approvals.oidc, policy.approvals.slack
+        self.oidc_secret = _read("approvals.oidc", oidc.client_secret_env, None) if oidc else ""
+        self.slack = slack and SlackApp(
+            slack,
+            *(_read("approvals.slack", name, None) for name in (slack.token_env, slack.signing_secret_env)),
+        )
         self.keyring = Keyring(policy, self.upstream, given)
         self.judge = Judge(policy, self.keyring.own)
         self.screens = Screens(policy, self.keyring.own)
@@ -63,12 +70,14 @@ class CurrentConfig:
 
 def secret_sources(policy: Policy) -> tuple[list[str], list[Path]]:
     """The variables and files that the gateway's secrets come from, which a sandbox must hide."""
-    webhook = policy.approvals.webhook
+    webhook, oidc, slack = policy.approvals.webhook, policy.approvals.oidc, policy.approvals.slack
     places = [place for secret in policy.secrets for place in places_of(secret)]
     variables = [agent.password_env for agent in policy.agents] + [it for it in places if isinstance(it, str)]
     variables += [
         policy.network.upstream_proxy_auth_env,
         *([webhook.url_env, webhook.secret_env] if webhook else []),
+        *([oidc.client_secret_env] if oidc else []),
+        *([slack.token_env, slack.signing_secret_env] if slack else []),
     ]
     files = [agent.password_file for agent in policy.agents] + [it for it in places if isinstance(it, Path)]
     if shared_ca := os.environ.get("HOLDGATE_CA_FILE"):

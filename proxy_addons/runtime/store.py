@@ -26,6 +26,7 @@ from proxy_addons.store.database import Database
 from proxy_addons.store.folder import DATABASE, StateFolder
 from proxy_addons.store.notices import Notices
 from proxy_addons.store.presence import presence_in
+from proxy_addons.store.slack_messages import SlackMessages
 from proxy_addons.store.tables import drafts
 from proxy_addons.store.tokens import Tokens
 from proxy_addons.store.vault import Vault
@@ -57,6 +58,7 @@ class Store:
         self.activity = Activity(database)
         self.lists = Lists(database)
         self.counters = Counters(database)
+        self.slack_messages = SlackMessages(database)
         self.notices = Notices(database)
 
     @classmethod
@@ -120,4 +122,5 @@ class Store:
             connection.execute(
                 tables.grants.delete().where(tables.grants.c.expires_at < now - settings.activity)
             )
+            self.slack_messages.forget(connection)
             self.activity.forget(connection, now - settings.activity)

@@ -11,7 +11,7 @@ from itertools import zip_longest
 
 from prometheus_client import generate_latest
 
-from proxy_addons.admin import Backend, Installation, create_app
+from proxy_addons.admin import Backend, Installation, SlackCourier, create_app
 from proxy_addons.notify.webhook import Notifier
 from proxy_addons.policy import Policy, PolicyError, load_policy
 from proxy_addons.policy.network import join_endpoint
@@ -59,9 +59,11 @@ class Gateway:
             self._proxy = Proxy(self.options, self._current, self._store, self._listeners[0])
         else:
             self._proxy = Workers(self.options, self._current, self._listeners)
-        admin = self._admin_server(loop)
+        backend = self._backend(loop)
+        admin = AdminPort(create_app(backend), self._admin_socket, self._certificate)
+        slack = SlackCourier(backend, self._console_url)
         notifier = Notifier(self._store.notices, lambda: self._current.config.webhook, self._console_url)
-        chores = [keep_running(job) for job in (self._sweep, self._reload_on_signal, notifier.run)]
+        chores = [keep_running(job) for job in (self._sweep, self._reload_on_signal, notifier.run, slack.run)]
         serving = asyncio.create_task(admin.run_until_told())
         announce()
         await self._proxy.run(self._stop)
@@ -75,13 +77,13 @@ class Gateway:
     def _console_url(self) -> str:
         return self._current.policy.approvals.console_url or self.options.url(self.options.admin)
 
-    def _admin_server(self, loop: asyncio.AbstractEventLoop) -> AdminPort:
+    def _backend(self, loop: asyncio.AbstractEventLoop) -> Backend:
         counters = self._proxy.registry if isinstance(self._proxy, Workers) else metrics.REGISTRY
 
         def changed() -> None:
             loop.call_soon_threadsafe(self._proxy.drafts_changed)
 
-        backend = Backend(
+        return Backend(
             store=self._store,
             config=lambda: self._current.config,
             describe=self._describe,
@@ -89,7 +91,6 @@ class Gateway:
             ready=lambda: self._proxy.ready and not self._stop.is_set(),
             changed=changed,
         )
-        return AdminPort(create_app(backend), self._admin_socket, self._certificate)
 
     def _describe(self) -> Installation:
         policy, options = self._current.policy, self.options

@@ -1,17 +1,30 @@
 """Signing in, by link, token or OpenID Connect, and signing out."""
 
+import asyncio
+import json
 import re
-from typing import Annotated
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlsplit
 
-from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from proxy_addons.admin.access import COOKIE, SignedIn, WithBackend, check_origin
 from proxy_addons.admin.backend import Backend
 from proxy_addons.admin.logins import SESSION_SECONDS
 from proxy_addons.admin.pages import render
+from proxy_addons.approvals import Conflict
 from proxy_addons.approvals.approvers import Approver
+from proxy_addons.store.database import StoreUnavailable
+
+if TYPE_CHECKING:
+    from proxy_addons.admin.oidc import Person, Provider
+
+CALLBACK = "/login/oidc/callback"
+ATTEMPT = "holdgate_attempt"
+"""The cookie that ties the provider's answer to the browser that asked for it."""
+ATTEMPT_SECONDS = 600
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(check_origin)])
 
@@ -40,10 +53,55 @@ def login(
     )
 
 
+@router.get("/login/oidc")
+async def go_to_provider(backend: WithBackend, request: Request, next: str = "/") -> Response:
+    try:
+        url, attempt = await _provider(backend, request).begin(ATTEMPT_SECONDS)
+    except Conflict as problem:
+        return _form(backend, next, str(problem), 502)
+    response = RedirectResponse(url, 303)
+    sealed = backend.store.cipher.seal(ATTEMPT, json.dumps(attempt | {"next": _on_this_site(next)}).encode())
+    _set_cookie(backend, response, ATTEMPT, sealed.hex(), ATTEMPT_SECONDS)
+    return response
+
+
+@router.get(CALLBACK)
+async def come_back(backend: WithBackend, request: Request) -> Response:
+    attempt = {"next": "/"}
+    with suppress(ValueError, StoreUnavailable):
+        attempt = json.loads(
+            backend.store.cipher.open(ATTEMPT, bytes.fromhex(request.cookies.get(ATTEMPT, "")))
+        )
+    try:
+        person = await _provider(backend, request).finish(attempt, request.query_params)
+        response = await asyncio.to_thread(_admit, backend, person, attempt["next"])
+    except Conflict as problem:
+        response = _form(backend, attempt["next"], str(problem))
+    response.delete_cookie(ATTEMPT)
+    return response
+
+
 @router.post("/logout", status_code=204)
 def logout(backend: WithBackend, _: SignedIn, request: Request, response: Response) -> None:
     backend.logins.close_session(request.cookies[COOKIE])
     response.delete_cookie(COOKIE)
+
+
+def _provider(backend: Backend, request: Request) -> "Provider":
+    from proxy_addons.admin.oidc import Provider  # Authlib is large, and most gateways do without it
+
+    config = backend.config()
+    settings = config.policy.approvals
+    if not settings.oidc:
+        raise HTTPException(404, "Single sign-on is not set up. See approvals.oidc.")
+    console = settings.console_url or str(request.base_url)
+    return Provider(settings.oidc, config.oidc_secret, console.rstrip("/") + CALLBACK)
+
+
+def _admit(backend: Backend, person: "Person", next: str) -> Response:
+    if approver := backend.store.approvers.vouch(person.subject, person.name, person.role):
+        return _enter(backend, approver, next)
+    return _form(backend, next, f"{person.name} is in none of the groups that may use this console.", 403)
 
 
 def _form(backend: Backend, next: str, problem: str | None, status: int = 401) -> Response:
@@ -66,4 +124,4 @@ def _set_cookie(backend: Backend, response: Response, name: str, value: str, sec
 
 def _on_this_site(path: str) -> str:
     ours = re.fullmatch(r"/((?!login)\w[\w/]*)?(\?[\w=&%+.~*-]*)?", path, re.ASCII)
-    return path if ours else "/"
+    return path if ours and len(path) < 1000 else "/"
