@@ -6,15 +6,18 @@ from dataclasses import replace
 from email.utils import formatdate
 from functools import partial
 
+from proxy_addons.agent_api.outcomes import rejection_in
 from proxy_addons.approvals import Draft, Kind, NextAction, State, Write
 from proxy_addons.approvals.admission import APPROVED
 from proxy_addons.approvals.wording import draft_verdict
 from proxy_addons.engine.flow import Flow
+from proxy_addons.engine.messages import from_wire
 from proxy_addons.formats.headers import end_to_end
-from proxy_addons.model.request import Headers, Request, Response
+from proxy_addons.model.request import NO_HEADERS, Bytes, Headers, Request, Response
 from proxy_addons.model.verdict import Stop
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.threads import off_loop_if_large
+from proxy_addons.services.outcomes import LONGEST
 from proxy_addons.tools.calls import is_call
 
 ENTRY = "entry"
@@ -25,6 +28,7 @@ _COLLECTING = "collecting"
 """The response is a draft's stored answer, which no other request may collect meanwhile."""
 _RETRYING = "retrying"
 """This is the retry that a draft's approval lets through, so its outcome is the draft's."""
+_TAP = "tap"
 
 
 class Holds:
@@ -39,17 +43,23 @@ class Holds:
             while not await self._admit(flow, write):
                 pass
 
+    def answered(self, flow: Flow) -> None:
+        if flow.metadata.get(_RETRYING):
+            flow.reader = flow.metadata[_TAP] = _Tap(flow)
+
     def response(self, flow: Flow) -> None:
         if flow.metadata.get(_COLLECTING):
             self._store.keep_trying(self._store.blocking.sending.end_collecting, flow.draft, flow.delivered)
         if flow.metadata.get(_RETRYING) and flow.draft:
-            self._store.keep_trying(self._outcome(flow, flow.draft))
+            self._store.keep_trying(self._report, flow, flow.draft)
 
-    def _outcome(self, flow: Flow, draft: str) -> "partial[None]":
-        sending = self._store.blocking.sending
+    def _report(self, flow: Flow, draft: str) -> None:
+        sending, tap = self._store.blocking.sending, flow.metadata.get(_TAP)
         if flow.origin_status:
-            return partial(sending.finish if flow.delivered else sending.miss, draft, flow.origin_status)
-        return partial(sending.lose if flow.sent else sending.fail, draft, flow.verdict.message)
+            end = sending.finish if flow.delivered else sending.miss
+            end(draft, flow.origin_status, rejection=tap and rejection_in(flow, tap.answer))
+        else:
+            (sending.lose if flow.sent else sending.fail)(draft, flow.verdict.message)
 
     async def _admit(self, flow: Flow, write: Write) -> bool:
         """False if the draft changed meanwhile, so that the write must be admitted again."""
@@ -93,6 +103,7 @@ class Holds:
             await self._store.tick()  # another request is collecting it
             return False
         headers = answer.headers.with_field("Holdgate-Hold", draft.id)
+        headers = headers.with_field("Holdgate-Outcome", draft.outcome) if draft.outcome else headers
         if not waited:
             headers = headers.with_field("Holdgate-Replayed", formatdate(draft.sent_at, usegmt=True))
         flow.overrule(APPROVED)
@@ -120,6 +131,25 @@ class Holds:
         first = flow.metadata[_COLLECTING] = self._store.blocking.sending.start_collecting(draft.id)
         answer = self._store.blocking.vault.answer(draft.id) if first or waited else None
         return answer and self._store.local_copy(answer)
+
+
+class _Tap:
+    """Keeps the start of an answer that goes straight to the client, to tell what it means."""
+
+    def __init__(self, flow: Flow) -> None:
+        self._source, self._start = flow.reader, bytearray()
+        self._head = flow.head
+
+    @property
+    def answer(self) -> Response:
+        head, body = self._head, Bytes(bytes(self._start))
+        trailers = from_wire(head.trailers) if head.trailers else NO_HEADERS
+        return Response(head.status_code, head.reason, from_wire(head.headers), body, trailers)
+
+    async def read(self) -> bytes:
+        data = await self._source.read()
+        self._start += data[: LONGEST - len(self._start)]
+        return data
 
 
 def _as_write(flow: Flow, request: Request) -> Write:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from fastapi import HTTPException
 
 from proxy_addons.admin.logins import Logins
-from proxy_addons.admin.previews import Preview, Previewer
 from proxy_addons.approvals import Conflict, Draft, Terms
+from proxy_addons.approvals.previews import preview_of
 from proxy_addons.approvals.quorums import Quorums
 from proxy_addons.model.records import Evidence, Grant
 from proxy_addons.policy import Policy
 from proxy_addons.policy.approvals import Approvals
+from proxy_addons.previews import Extent, Preview, preview_answer
 from proxy_addons.runtime.config import Config
 from proxy_addons.runtime.store import Store
 
@@ -72,14 +73,14 @@ class Backend:
     def draft(self, prefix: str) -> Draft:
         return only(self.store.drafts.starting_with(prefix), "draft")
 
-    def detail(self, draft: Draft, room: int) -> Detail:
-        previewer, vault = Previewer(self.redact, room), self.store.vault
-        request, answer = vault.request(draft.id), vault.answer(draft.id) if draft.status else None
+    def detail(self, draft: Draft, extent: Extent) -> Detail:
+        vault = self.store.vault
+        answer = vault.answer(draft.id) if draft.status else None
         return Detail(
             draft,
             self.store.marks.behind(draft.id),
-            previewer.of_request(request) if request else None,
-            previewer.of_answer(answer) if answer else None,
+            preview_of(vault, draft, extent, self.redact),
+            preview_answer(answer, self.redact).abridged(extent) if answer else None,
         )
 
     def approve(self, prefix: str, approver: str, terms: Terms | None) -> Approval:

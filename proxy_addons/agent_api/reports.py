@@ -71,7 +71,13 @@ class Reports:
                 {"result": outcome.result} if status == 200 else {"error": outcome.error}, status
             )
             await self._store.call(
-                flow.principal.name, sending.finish, draft.id, status, answer, outcome.collected
+                flow.principal.name,
+                sending.finish,
+                draft.id,
+                status,
+                answer,
+                outcome.collected,
+                outcome.error and _clean(flow, outcome.error),
             )
         else:
             await self._store.call(

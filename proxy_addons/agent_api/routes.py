@@ -63,5 +63,5 @@ class AgentApi:
 
 
 def _shown(draft: Draft) -> dict[str, object]:
-    shown = {name: getattr(draft, name) for name in ("id", "state", "summary", "status", "note")}
+    shown = {name: getattr(draft, name) for name in ("id", "state", "summary", "status", "outcome", "note")}
     return shown | {"function": draft.operation if draft.kind is Kind.TOOL else None}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
+from proxy_addons.approvals.previews import put_preview
 from proxy_addons.approvals.wording import draft_verdict
 from proxy_addons.approvals.writes import Write
 from proxy_addons.decision.admission import Facts, NextAction, Ruling, admit, rated_rules
@@ -18,9 +19,12 @@ from proxy_addons.store import notices
 from proxy_addons.store.counters import count_passes, take_pass
 from proxy_addons.store.rows import load, new_id
 from proxy_addons.store.tables import drafts
+from proxy_addons.store.vault import Role
 
 if TYPE_CHECKING:
     from proxy_addons.runtime.store import Store
+
+type _Stored = dict[Role, str]
 
 APPROVED = Verdict(Outcome.ALLOWED, Reason.APPROVED)
 GRANTED = Verdict(Outcome.ALLOWED, Reason.GRANT)
@@ -40,10 +44,14 @@ def settle(store: "Store", write: Write, settings: Approvals) -> Admission:
     with store.database.writing() as connection:
         if admission := _Transaction(store, connection, write, settings).run(None):
             return admission
-    stored = store.vault.put(write.request)
+    stored: _Stored = {
+        "preview": put_preview(store.vault, write.preview()),
+        "request": store.vault.put(write.request),
+    }
     with store.database.writing() as connection:
         admission = _Transaction(store, connection, write, settings).run(stored)
-        store.vault.erase_unattached(connection, stored)
+        for name in stored.values():
+            store.vault.erase_unattached(connection, name)
     assert admission
     return admission
 
@@ -53,7 +61,7 @@ class _Transaction:
         self._store, self._connection, self._write, self._settings = store, connection, write, settings
         self._now = time.time()
 
-    def run(self, stored: str | None) -> Admission | None:
+    def run(self, stored: _Stored | None) -> Admission | None:
         """None if this makes a new draft, and its request is not yet `stored`."""
         facts = self._gather()
         ruling = admit(self._write.verdict, facts, self._settings)
@@ -84,6 +92,7 @@ class _Transaction:
         grant, draft = ruling.grant, ruling.draft
         verdict = GRANTED if grant else self._write.verdict
         self._spend(grant)
+        self._replace_older(draft)
         entry = self._record(verdict, grant=grant and grant.id, hold=draft and draft.id)
         if draft and draft.state is State.HELD:
             by = f"grant {grant.id}" if grant else f"rule {verdict.decided_by}"
@@ -95,6 +104,12 @@ class _Transaction:
             return Admission(NextAction.COLLECT, verdict, draft)
         claimed = draft and self._store.sending.claim_in(self._connection, draft.id)
         return Admission(NextAction.SEND, verdict, claimed, entry)
+
+    def _replace_older(self, own: Draft | None) -> None:
+        if slot := self._write.operation.slot:
+            self._store.drafts.replace_older(
+                self._connection, self._write.agent, slot, own.id if own else None
+            )
 
     def _spend(self, grant: Grant | None) -> None:
         if grant:
@@ -117,7 +132,7 @@ class _Transaction:
             Reason.DRAFT_LIMIT, f"The write is refused: {why}. Ask the user to decide on the others."
         )
 
-    def _hold(self, why: str, twin: Draft | None, mark: Mark | None, stored: str) -> Admission:
+    def _hold(self, why: str, twin: Draft | None, mark: Mark | None, stored: _Stored) -> Admission:
         write = self._write
         creating = drafts.insert().values(
             **write.columns(),
@@ -133,7 +148,9 @@ class _Transaction:
             erased=False,
         )
         [draft] = load(Draft, self._connection, creating.returning(drafts))
-        self._store.vault.attach(self._connection, stored, draft.id, "request")
+        for role, name in stored.items():
+            self._store.vault.attach(self._connection, name, draft.id, role)
+        self._replace_older(draft)
         verdict = draft_verdict(draft)
         self._record(replace(verdict, message=why), hold=draft.id)
         notices.post(self._connection, State.HELD, draft.id, draft.agent, draft.summary)

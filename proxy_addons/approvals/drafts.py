@@ -7,13 +7,14 @@ from itertools import batched
 
 import sqlalchemy as sa
 
-from proxy_addons.model.lifecycle import MOVES, UNFINISHED, Event, State
+from proxy_addons.model.lifecycle import MOVES, UNFINISHED, Effect, Event, State
 from proxy_addons.model.records import Draft
 from proxy_addons.store import notices
 from proxy_addons.store.audit import Audit
 from proxy_addons.store.database import Database
 from proxy_addons.store.rows import load, starts_with
 from proxy_addons.store.tables import drafts
+from proxy_addons.telemetry import metrics
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,8 @@ class Drafts:
         changes |= {"state": state, "finished_at": None if state in UNFINISHED else now}
         if event in (Event.APPROVE, Event.DENY):
             changes["decided_at"] = now
+        if state is State.SENT:
+            changes.setdefault("outcome", Effect.SUCCEEDED)
         moving = drafts.update().where(drafts.c.id == draft_id, drafts.c.state.in_(sources))
         if event in (Event.APPROVE, Event.CLAIM):
             moving = moving.where(drafts.c.expires_at > now)
@@ -65,11 +68,21 @@ class Drafts:
                 by=by or changes.get("decided_by"),
                 note=changes.get("note"),
                 status=changes.get("status"),
+                outcome=changes.get("outcome"),
             )
-            if state is State.UNKNOWN:
-                notices.post(connection, state, draft.id, draft.agent, draft.summary)
+            if state is State.SENT:
+                metrics.OUTCOMES.labels(draft.outcome).inc()
+            if state is State.UNKNOWN or changes.get("outcome") is Effect.REJECTED:
+                notices.post(connection, draft.outcome or state, draft.id, draft.agent, draft.summary)
             return draft
         return None
+
+    def replace_older(self, connection: sa.Connection, agent: str, slot: str, newer: str | None) -> None:
+        """The agent has changed its mind, and a person who approved the older write would undo that."""
+        older = sa.select(drafts.c.id).filter_by(state=State.HELD, agent=agent, slot=slot)
+        note = f"Draft {newer} replaced it." if newer else "A newer write, which was allowed, replaced it."
+        for draft_id in set(connection.scalars(older)) - {newer}:
+            self.move(connection, draft_id, Event.REPLACE, note=note)
 
     def get(self, draft_id: str) -> Draft | None:
         return next(iter(self._select(drafts.select().where(drafts.c.id == draft_id))), None)

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from proxy_addons.approvals.filters import Column, Filter
-from proxy_addons.model.lifecycle import State
+from proxy_addons.model.lifecycle import Effect, State
 from proxy_addons.model.records import Draft, Grant, KeptRefusal
 from proxy_addons.store.database import Database
 from proxy_addons.store.rows import build, load
@@ -77,7 +77,7 @@ class Lists:
             activity.c.event.in_(("dismissed", State.FAILED)),
             activity.c.by.is_not(None),
         )
-        wrong = (drafts.c.state == State.FAILED) | (drafts.c.status >= 400)
+        wrong = (drafts.c.state == State.FAILED) | (drafts.c.outcome == Effect.REJECTED)
         query = drafts.select().filter_by(erased=False).where(drafts.c.finished_at > time.time() - seconds)
         query = query.where(wrong, ~noticed).order_by(drafts.c.finished_at.desc())
         with self._database.reading() as connection:

@@ -1,6 +1,6 @@
 """What a person is told of how far a draft has got."""
 
-from proxy_addons.model.lifecycle import Kind, State
+from proxy_addons.model.lifecycle import Effect, Kind, State
 from proxy_addons.model.records import Draft
 from proxy_addons.model.text import relative
 
@@ -14,7 +14,9 @@ _ON_ITS_WAY = {
 def progress(draft: Draft, *, timed: bool = True) -> str:
     """Such as "alice approved it 3 min ago. It was sent, and answered 200."."""
     if not (draft.decided_by and draft.decided_at):
-        return "It waits for approval." if draft.state is State.HELD else "It expired, and was not sent."
+        if draft.state is State.HELD:
+            return "It waits for approval."
+        return f"{draft.note} It was not sent." if draft.note else "It expired, and was not sent."
     verb = "denied" if draft.state is State.DENIED else "approved"
     when = f" {relative(draft.decided_at)}" if timed else ""
     return f"{draft.decided_by} {verb} it{when}. {_sequel(draft)}".strip()
@@ -22,7 +24,7 @@ def progress(draft: Draft, *, timed: bool = True) -> str:
 
 def went_wrong(draft: Draft) -> bool:
     """It was approved, and did not do what its approver meant."""
-    return draft.state in (State.FAILED, State.UNKNOWN) or (draft.status or 0) >= 400
+    return draft.state in (State.FAILED, State.UNKNOWN) or draft.outcome is Effect.REJECTED
 
 
 def _sequel(draft: Draft) -> str:
@@ -30,7 +32,7 @@ def _sequel(draft: Draft) -> str:
         case State.DENIED:
             return f"Reason: {draft.note}" if draft.note else ""
         case State.SENT if went_wrong(draft):
-            return f"It was sent, but the origin answered {draft.status}."
+            return f"It was sent, but the origin turned it down: {draft.note or draft.status}"
         case State.SENT if draft.status:
             return f"It was sent, and answered {draft.status}."
         case State.SENT:

@@ -3,12 +3,12 @@
 import time
 from collections.abc import Collection
 from functools import partial
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import sqlalchemy as sa
 
 from proxy_addons.approvals.drafts import Drafts
-from proxy_addons.model.lifecycle import Event, Kind, State
+from proxy_addons.model.lifecycle import Effect, Event, Kind, State
 from proxy_addons.model.principal import agent_in
 from proxy_addons.model.records import Draft
 from proxy_addons.model.request import Response
@@ -70,16 +70,18 @@ class Sending:
             return self._drafts.move(connection, draft_id, Event.CLAIM, sent_at=now, expires_at=now + seconds)
 
     def finish(
-        self, draft_id: str, status: int, answer: Response | None = None, collected: bool = False
+        self,
+        draft_id: str,
+        status: int,
+        answer: Response | None = None,
+        collected: bool = False,
+        rejection: str | None = None,
     ) -> None:
+        """`rejection` is the origin's reason for turning the write down."""
         stored = self._vault.put(answer) if answer else None
         with self._database.writing() as connection:
-            outcome = {
-                "status": status,
-                "collectable": bool(stored) and not collected,
-                "sent_at": time.time(),
-            }
-            if self._drafts.move(connection, draft_id, Event.FINISH, **outcome) and stored:
+            ending = _answered(status, rejection) | {"collectable": bool(stored) and not collected}
+            if self._drafts.move(connection, draft_id, Event.FINISH, **ending) and stored:
                 self._vault.attach(connection, stored, draft_id, "answer")
 
     def postpone(self, draft: Draft, cause: str, lasts: float) -> None:
@@ -104,11 +106,12 @@ class Sending:
     def lose(self, draft_id: str, cause: str) -> None:
         self._end(draft_id, Event.LOSE, cause)
 
-    def miss(self, draft_id: str, status: int) -> None:
+    def miss(self, draft_id: str, status: int, rejection: str | None = None) -> None:
         """The retry that sent the draft did not stay for the answer."""
         with self._database.writing() as connection:
-            outcome = {"status": status, "collectable": True, "sent_at": time.time()}
-            self._drafts.move(connection, draft_id, Event.FINISH, **outcome)
+            self._drafts.move(
+                connection, draft_id, Event.FINISH, collectable=True, **_answered(status, rejection)
+            )
 
     def start_collecting(self, draft_id: str) -> bool:
         """True for one caller at a time. If its process dies, the answer waits for the next."""
@@ -156,3 +159,10 @@ class Sending:
     def _end(self, draft_id: str, event: Event, cause: str) -> None:
         with self._database.writing() as connection:
             self._drafts.move(connection, draft_id, event, note=printable(shorten(cause, 500)))
+
+
+def _answered(status: int, rejection: str | None) -> dict[str, Any]:
+    ending: dict[str, Any] = {"status": status, "sent_at": time.time()}
+    if rejection or status >= 400:
+        ending |= {"outcome": Effect.REJECTED, "note": printable(shorten(rejection or str(status), 300))}
+    return ending

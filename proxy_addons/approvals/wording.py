@@ -31,6 +31,8 @@ def draft_verdict(draft: Draft) -> Verdict:
         case State.APPROVED:
             advice = "It stays approved, and the gateway will try again."
             return fail(Reason.SECRET_UNAVAILABLE, f"{subject} has not been sent yet. {draft.note} {advice}")
+        case State.EXPIRED if draft.note and not draft.decided_by:
+            return refuse(Reason.DENIED, f"{subject} was not sent. {draft.note}")
         case State.EXPIRED:
             return refuse(Reason.DENIED, f"{subject} expired and was not sent. Repeat it to ask again.")
     return fail(Reason.CONNECT, f"{subject} was approved but not sent: {draft.note} Repeat it to ask again.")

@@ -1,7 +1,6 @@
 """A judged write, in the form in which it is admitted, stored and shown."""
 
 import hashlib
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -12,10 +11,10 @@ from proxy_addons.model.lifecycle import Kind
 from proxy_addons.model.request import Headers, Request
 from proxy_addons.model.text import printable, shorten
 from proxy_addons.model.verdict import Operation, Verdict
+from proxy_addons.previews import Preview, preview_request
+from proxy_addons.previews.masking import Redact
 from proxy_addons.services.fingerprint import Fingerprint, fingerprint
 from proxy_addons.tools.calls import is_local_call
-
-type Redact = Callable[[str], str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +25,7 @@ class Write:
     kind: Kind
     fingerprint: Fingerprint
     url: str
+    redact: Redact
 
     @classmethod
     def of(cls, request: Request, verdict: Verdict, redact: Redact, written: Headers | None = None) -> Self:
@@ -40,6 +40,7 @@ class Write:
             kind,
             fingerprint(request, kind, written, steps),
             printable(shorten(redact(safe_url(request.target)), 500)),
+            redact,
         )
 
     @property
@@ -50,6 +51,9 @@ class Write:
     def operation(self) -> Operation:
         assert self.verdict.operation
         return self.verdict.operation
+
+    def preview(self) -> Preview:
+        return preview_request(self.request, self.redact, self.operation.recipients)
 
     def columns(self) -> dict[str, object]:
         """What a draft says of the write."""
@@ -73,6 +77,8 @@ class Write:
             "amount": None if operation.amount is None else f"{operation.amount:f}",
             "recipients": None if operation.recipients is None else f"{operation.recipients:f}",
             "step": operation.step,
+            "once": operation.once,
+            "slot": operation.slot,
             "size": self.request.body.size,
         }
 
@@ -94,5 +100,6 @@ def _redacted(operation: Operation, redact: Redact) -> Operation:
         summary=redact(operation.summary),
         target=distinct(operation.target),
         scope=operation.scope and distinct(operation.scope),
+        slot=operation.slot and distinct(operation.slot),
         opens=operation.opens and redact(operation.opens),
     )

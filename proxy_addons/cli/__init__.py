@@ -18,7 +18,7 @@ COMMANDS = {
     "run": "run:run",
     "demo": "demo:demo",
     "holds": "queue:holds",
-    "show": "queue:show",
+    "show": "show:show",
     "approve": "queue:approve",
     "deny": "queue:deny",
     "resolve": "queue:resolve",

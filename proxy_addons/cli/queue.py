@@ -1,8 +1,6 @@
 """The commands that list, show and decide drafts and grants."""
 
-import json
 from itertools import islice
-from typing import Any
 
 import click
 
@@ -14,7 +12,7 @@ from proxy_addons.model.text import relative
 _STATES = ("held", "approved", "sending", "sent", "failed", "unknown", "denied", "expired")
 _DRAFTS: Columns = {
     "ID": lambda draft: draft["id"],
-    "STATE": lambda draft: draft["state"],
+    "STATE": lambda draft: "rejected" if draft["outcome"] == "rejected" else draft["state"],
     "AGENT": lambda draft: draft["agent"],
     "MADE": lambda draft: relative(draft["created_at"]),
     "WHAT": lambda draft: draft["summary"],
@@ -45,25 +43,6 @@ def holds(remote: Remote, as_json: bool, everything: bool, agent: str | None, li
         "holds", state=_STATES if everything else None, agent=agent, limit=min(limit or 1000, 1000)
     )
     print_list(islice(drafts, limit), _DRAFTS, as_json, "Nothing waits for approval.")
-
-
-@click.command()
-@id_argument
-@json_option
-@click.option("--full", is_flag=True, help="Show up to 2 MB of the body.")
-@with_remote
-def show(remote: Remote, id: str, as_json: bool, full: bool) -> None:
-    """Show a draft, with its request and the origin's answer."""
-    detail = remote.call("GET", "holds", id, full=full)
-    if as_json:
-        click.echo(json.dumps(detail, indent=2))
-        return
-    for label, value in _facts(detail["draft"], detail["evidence"]).items():
-        if value:
-            say(f"{label:<9}{value}")
-    for title in ("request", "answer"):
-        if detail[title]:
-            _print_message(title, detail[title])
 
 
 @click.command()
@@ -132,39 +111,3 @@ def revoke(remote: Remote, id: str) -> None:
     """End a grant."""
     remote.call("DELETE", "grants", id)
     say("Revoked.")
-
-
-def _facts(draft: dict[str, Any], evidence: dict[str, str] | None) -> dict[str, object]:
-    undoing = {None: "unrated", True: "reversible", False: "irreversible"}[draft["reversible"]]
-    return {
-        "Draft": f"{draft['id']}, {draft['state']}, made {relative(draft['created_at'])}",
-        "Agent": draft["agent"],
-        "What": draft["summary"],
-        "Where": f"{draft['method']} {draft['url']}",
-        "Why": f"{draft['why']} ({draft['rule'] or draft['operation']})",
-        "Risk": undoing + (", moves money" if draft["money"] else ""),
-        "Had read": evidence and f"{evidence['page']}: {evidence['excerpt']}",
-        "Earlier": draft["earlier_sent_at"] and f"The same was sent {relative(draft['earlier_sent_at'])}.",
-        "Retry": draft["kind"] == "retry" and f"{_RETRY} {draft['target']}",
-        "Decided": draft["decided_by"] and f"by {draft['decided_by']}, {relative(draft['decided_at'])}",
-        "Note": draft["note"],
-        "Status": draft["status"],
-        "Erased": draft["erased"] and "The request and its answer are no longer kept.",
-    }
-
-
-def _print_message(title: str, preview: dict[str, Any]) -> None:
-    """Every line of the agent's text is indented, so that none can pass for one of ours."""
-    say("")
-    say(f"The {title}, with {preview['size']:,} bytes of body")
-    sections = {
-        part: [f"{name}: {value}" for name, value in preview[part]] for part in ("headers", "query", "fields")
-    }
-    for part, entries in (sections | {"text": list(filter(None, [preview["text"]]))}).items():
-        if entries:
-            say(f"  {part}")
-        for entry in entries:
-            for number, line in enumerate(entry.split("\n")):
-                say(f"    {'| ' * bool(number or part == 'text')}{line}")
-    for omission in dict.fromkeys(preview["omitted"]):
-        say(f"  Only part is shown. {omission}")

@@ -2,12 +2,13 @@
 
 import json
 import os
+import shutil
 import ssl
 from collections.abc import Callable, Iterator
 from functools import wraps
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from pathlib import Path
-from typing import Any, Concatenate
+from typing import IO, Any, Concatenate
 from urllib.parse import quote, urlencode
 
 import click
@@ -31,7 +32,10 @@ class Remote:
         host = f"[{self._host}]" if ":" in self._host else self._host
         self.url = f"{'https' if self._tls else 'http'}://{host}:{self._port}"
 
-    def call(self, method: str, *path: str, body: object = None, **query: object) -> Any:
+    def call(
+        self, method: str, *path: str, body: object = None, into: IO[bytes] | None = None, **query: object
+    ) -> Any:
+        """The JSON answer, unless it is to be copied `into` a file."""
         given = urlencode({name: value for name, value in query.items() if value is not None}, doseq=True)
         resource = (
             "/api/" + "/".join(quote(step, safe="") or "-" for step in path) + (f"?{given}" if given else "")
@@ -45,6 +49,8 @@ class Remote:
             }
             connection.request(method, resource, None if body is None else json.dumps(body), headers)
             response = connection.getresponse()
+            if into and response.status == 200:
+                return _copy(response, into)
             answer = json.loads(response.read() or "null")
         except ssl.SSLCertVerificationError as error:
             advice = "If a private CA signed it, set SSL_CERT_FILE to that CA's certificate."
@@ -78,6 +84,15 @@ class Remote:
         except OSError as error:
             advice = "Set HOLDGATE_ADMIN_TOKEN, or give the gateway's --state."
             raise click.ClickException(f"{path}: {error.strerror}. {advice}") from None
+
+
+def _copy(response: HTTPResponse, into: IO[bytes]) -> None:
+    try:
+        shutil.copyfileobj(response, into)
+    except OSError as error:
+        raise click.ClickException(f"The copy is not complete: {error.strerror or error}.") from None
+    if response.length:
+        raise click.ClickException("The copy is not complete: the gateway stopped sending it.")
 
 
 _JSON = "application/json"

@@ -26,6 +26,13 @@ class State(StrEnum):
     EXPIRED = auto()
 
 
+class Effect(StrEnum):
+    """What the origin made of a draft that was sent."""
+
+    SUCCEEDED = auto()
+    REJECTED = auto()
+
+
 class Kind(StrEnum):
     """Who carries out an approved draft."""
 
@@ -38,6 +45,7 @@ class Event(StrEnum):
     APPROVE = auto()
     DENY = auto()
     EXPIRE = auto()
+    REPLACE = auto()
     CLAIM = auto()
     POSTPONE = auto()
     FINISH = auto()
@@ -52,6 +60,7 @@ MOVES: dict[Event, tuple[set[State], State]] = {
     Event.APPROVE: ({State.HELD}, State.APPROVED),
     Event.DENY: ({State.HELD}, State.DENIED),
     Event.EXPIRE: ({State.HELD, State.APPROVED}, State.EXPIRED),
+    Event.REPLACE: ({State.HELD}, State.EXPIRED),
     Event.CLAIM: ({State.APPROVED}, State.SENDING),
     Event.POSTPONE: ({State.SENDING}, State.APPROVED),
     Event.FINISH: ({State.SENDING, State.UNKNOWN}, State.SENT),

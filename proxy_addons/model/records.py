@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from proxy_addons.model.lifecycle import Kind, State
+from proxy_addons.model.lifecycle import Effect, Kind, State
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +27,8 @@ class Draft:
     amount: str | None
     recipients: str | None
     step: bool
+    once: bool | None
+    """It destroys history, so it can't be the start of a grant."""
     size: int
     keys: int
     """How many different random idempotency keys it was asked for with."""
@@ -36,9 +38,10 @@ class Draft:
     decided_by: str | None
     decided_at: float | None
     note: str | None
-    """The person's reason for a denial, or the cause of a failure."""
+    """The person's reason for a denial, the cause of a failure, or the origin's reason for a rejection."""
     sent_at: float | None
     status: int | None
+    outcome: Effect | None
     collectable: bool
     erased: bool
     retry_at: float | None = None
@@ -47,6 +50,7 @@ class Draft:
     def __post_init__(self) -> None:
         object.__setattr__(self, "state", State(self.state))
         object.__setattr__(self, "kind", Kind(self.kind))
+        object.__setattr__(self, "outcome", self.outcome and Effect(self.outcome))
 
     @property
     def sent_unawares(self) -> bool:

@@ -26,6 +26,7 @@ USUAL_PAUSE, LONGEST_PAUSE = 30, 3600
 
 _HEADLINES = {
     "held": "A write waits for approval",
+    "rejected": "The origin turned down an approved write",
     "unknown": "A write may or may not have been sent",
     "escalated": "An agent keeps being refused",
     "several": "Several things need a person",

@@ -7,6 +7,9 @@ from typing import Any, Literal, get_args
 from urllib.parse import parse_qsl
 
 from proxy_addons.formats.content import FORM, MULTIPART, Content, Unreadable, is_json
+from proxy_addons.formats.encoding import Undecodable
+from proxy_addons.formats.grpc import is_grpc, only_message
+from proxy_addons.formats.protobuf import read_message
 
 type Part = Literal["headers", "query", "fields"]
 
@@ -38,12 +41,22 @@ def rows_of(content: Content, part: Part) -> Iterable[tuple[str, str]]:
         return _form(content.text())
     if is_json(content.kind) and content.json is not None:  # which also checks it against the limits
         return _leaves(json.loads(content.text(), parse_int=_Number, parse_float=_Number))
+    if is_grpc(content.kind):
+        return _leaves(_protobuf(content))
     raise Unreadable("it has no fields")
 
 
 def typed(value: str, shown: str) -> str:
     """A string is quoted where it could be taken for anything else, so `"1"` and `1` look different."""
     return f'"{shown}"' if isinstance(value, Text) and _NOT_TEXT.fullmatch(shown) else shown
+
+
+def _protobuf(content: Content) -> Any:
+    """Its fields by their numbers, since the gateway has no schema."""
+    try:
+        return read_message(only_message(content.chunks(), content.request.headers.get("grpc-encoding")))
+    except Undecodable as error:
+        raise Unreadable(str(error)) from None
 
 
 def _form(text: str) -> list[tuple[str, str]]:

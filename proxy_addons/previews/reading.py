@@ -18,13 +18,15 @@ PAGE = 200_000
 
 
 @dataclass(frozen=True)
-class Page:
+class BodyPage:
+    path: str | None
+    """Of the file, if it is not a page of the body itself."""
     number: int
     text: str
     next: int | None
 
 
-def page_of(request: Request, redact: Redact, number: int, file: int | None = None) -> Page | None:
+def page_of(request: Request, redact: Redact, number: int, file: int | None = None) -> BodyPage | None:
     """Of the body, or of one of the preview's files. Both count from 1. Raises `Unreadable`."""
     content, masker = Content(request), Masker(redact)
     allowance = allowance_for(request.body.size)
@@ -38,7 +40,8 @@ def page_of(request: Request, redact: Redact, number: int, file: int | None = No
     except Bomb as bomb:
         raise Unreadable(str(bomb)) from None
     clean = masker.code if file else masker.prose
-    return Page(number, clean(pages[0]), number + 1 if pages[1:] else None) if pages else None
+    path = masker.line(chosen.path[:1000]) if chosen else None
+    return BodyPage(path, number, clean(pages[0]), number + 1 if pages[1:] else None) if pages else None
 
 
 def revealed(request: Request, redact: Redact, hide: Redact, row: str) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from proxy_addons.agent_api.outcomes import rejection_in
 from proxy_addons.agent_api.replies import response_for, settled
 from proxy_addons.approvals import Draft, State
 from proxy_addons.engine.core import Engine
@@ -63,7 +64,7 @@ class Sender:
             async with self._engine.send(flow):
                 if flow.origin_status:
                     answer = await self._read_answer(flow)
-                    return State.SENT, partial(self._outcomes.finish, draft.id, flow.origin_status, answer)
+                    return State.SENT, partial(self._finish, draft, flow, flow.origin_status, answer)
                 cause = flow.verdict.message
         except Exception as error:
             cause = error_verdict(error).message
@@ -73,6 +74,9 @@ class Sender:
             lasts = flow.config.policy.approvals.expire
             return State.APPROVED, partial(self._outcomes.postpone, draft, cause, lasts)
         return State.FAILED, partial(self._outcomes.fail, draft.id, cause)
+
+    def _finish(self, draft: Draft, flow: Flow, status: int, answer: Response) -> None:
+        self._outcomes.finish(draft.id, status, answer, rejection=rejection_in(flow, answer))
 
     def _load(self, draft: Draft) -> Request:
         request = self._store.blocking.vault.request(draft.id)

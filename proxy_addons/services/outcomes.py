@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from html import unescape
 from typing import Any
+from urllib.parse import unquote
 
 from proxy_addons.formats.content import Unreadable, is_json
 from proxy_addons.formats.encoding import take
@@ -29,8 +30,9 @@ def rejection(operation: str, answer: Response) -> str | None:
     if answer.status >= 400 or answer.status in _UNDONE:
         words = _message(document) or _in_text(data.decode(errors="replace"), answer)
         return f"{answer.status} {answer.phrase}".strip() + (f": {words}" if words else "")
-    if answer.headers.get("grpc-status") not in ("", "0"):
-        return f"gRPC status {answer.headers.get('grpc-status')}: {answer.headers.get('grpc-message')}"
+    ending = answer.trailers if "grpc-status" in answer.trailers else answer.headers
+    if ending.get("grpc-status") not in ("", "0"):
+        return f"gRPC status {ending.get('grpc-status')}: {unquote(ending.get('grpc-message'))}"
     if operation == "git.push":
         return _git(data)
     if operation.startswith("s3.") and _XML_ERROR.match(text := data.decode(errors="replace")):
@@ -102,7 +104,11 @@ def _git(data: bytes) -> str | None:
 
 def _not_ok(item: dict[str, Any]) -> str | None:
     """Slack and Telegram say `ok`, and Cloudflare says `success`."""
-    return (_message(item) or "it answered false") if False in (item.get("ok"), item.get("success")) else None
+    return (
+        (_message(item) or "it answered false")
+        if any(item.get(it) is False for it in ("ok", "success"))
+        else None
+    )
 
 
 def _graphql(item: dict[str, Any]) -> str | None:

@@ -46,6 +46,8 @@ drafts = Table(
     Column("keys", Integer, nullable=False, server_default="0"),
     Column("collector", BigInteger),
     *_optional("owner", "quorums"),
+    *_optional("outcome", "slot"),
+    Column("once", Boolean),
     Index("drafts_alike", "likeness"),
     Index("drafts_id", "id", unique=True),
     Index("drafts_identical", "fingerprint", "seq"),

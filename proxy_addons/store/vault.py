@@ -3,7 +3,7 @@
 import json
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, astuple, dataclass
 from itertools import batched, chain
 from typing import Any, Literal
@@ -21,7 +21,7 @@ CHUNKS_AT_ONCE = 16
 """Other writers get a turn between batches."""
 ABANDONED_AFTER = 3600
 
-type Role = Literal["request", "answer"]
+type Role = Literal["request", "answer", "preview"]
 
 
 class Vault:
@@ -30,9 +30,12 @@ class Vault:
 
     def put(self, message: Request | Response) -> str:
         """It belongs to nothing until `attach`, and is erased if that never comes."""
+        return self.put_pieces(chain([json.dumps(_head(message)).encode()], message.body.chunks()))
+
+    def put_pieces(self, pieces: Iterable[bytes]) -> str:
+        """Each can be read by itself, with `read_chunk`."""
         name = secrets.token_hex(16)
-        pieces = enumerate(chain([json.dumps(_head(message)).encode()], message.body.chunks()))
-        for turn, batch in enumerate(batched(pieces, CHUNKS_AT_ONCE)):
+        for turn, batch in enumerate(batched(enumerate(pieces), CHUNKS_AT_ONCE)):
             rows = [
                 {"message": name, "number": n, "data": self._cipher.seal(f"{name} {n}", data)}
                 for n, data in batch
@@ -81,10 +84,12 @@ class Vault:
             raise StoreUnavailable("A stored message has been erased, or is incomplete.")
         return self._cipher.open(f"{name} {number}", sealed)
 
-    def _open(self, draft: str, role: Role) -> tuple[dict[str, Any], Body] | None:
+    def name_of(self, draft: str, role: Role) -> str | None:
         with self._database.reading() as connection:
-            name = connection.scalar(sa.select(messages.c.id).filter_by(draft=draft, role=role))
-        if name is None:
+            return connection.scalar(sa.select(messages.c.id).filter_by(draft=draft, role=role))
+
+    def _open(self, draft: str, role: Role) -> tuple[dict[str, Any], Body] | None:
+        if (name := self.name_of(draft, role)) is None:
             return None
         head = json.loads(self.read_chunk(name, 0))
         return head, _StoredBody(self, name, head["size"])

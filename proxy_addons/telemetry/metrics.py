@@ -41,6 +41,12 @@ DNS_SECONDS = Histogram(
 SENDS = Counter(
     "holdgate_draft_sends_total", "Approved drafts, by how sending ended.", ["state"], registry=REGISTRY
 )
+OUTCOMES = Counter(
+    "holdgate_draft_outcomes_total",
+    "Sent drafts, by what the origin made of them.",
+    ["outcome"],
+    registry=REGISTRY,
+)
 UNSCANNED = Counter(
     "holdgate_unscanned_responses_total",
     "Responses that the tripwire did not read whole.",

@@ -63,7 +63,8 @@ def test_messages_are_encrypted_and_then_erased(office, later):
 
 def test_a_stored_request_that_was_altered_is_not_read(office):
     draft = office.write().draft
-    execute(office, "UPDATE chunks SET data = (SELECT data FROM chunks WHERE number = 0) WHERE number = 1")
+    head = "SELECT data FROM chunks AS head WHERE head.number = 0 AND head.message = chunks.message"
+    execute(office, f"UPDATE chunks SET data = ({head}) WHERE number = 1")
     with pytest.raises(StoreUnavailable, match="altered"):
         list(office.store.vault.request(draft.id).body.chunks())
 
@@ -143,4 +144,4 @@ def test_a_joined_retry_stores_nothing_more(office):
     office.write()
     office.write()
     with office.store.database.reading() as connection:
-        assert connection.scalar(sa.select(sa.func.count()).select_from(tables.messages)) == 1
+        assert sorted(connection.scalars(sa.select(tables.messages.c.role))) == ["preview", "request"]

@@ -7,12 +7,12 @@ from fastapi import Query
 from proxy_addons.admin.access import Bearer, WithBackend, api_router
 from proxy_addons.admin.api.inputs import Input, Limit
 from proxy_addons.admin.backend import Approval, Detail
-from proxy_addons.admin.previews import PAGE, WHOLE
 from proxy_addons.admin.searching import Cursor, Page, Wanted, page_of
 from proxy_addons.approvals import Draft, State, Terms
 from proxy_addons.approvals.activity import Entry
 from proxy_addons.model.lifecycle import UNFINISHED
 from proxy_addons.model.records import Grant
+from proxy_addons.previews import Extent
 
 router = api_router()
 
@@ -45,7 +45,7 @@ def list_drafts(
 @router.get("/holds/{id}")
 def show_draft(backend: WithBackend, id: str, full: bool = False) -> Detail:
     """With the request and the origin's answer made readable, and credentials masked."""
-    return backend.detail(backend.draft(id), WHOLE if full else PAGE)
+    return backend.detail(backend.draft(id), Extent.WHOLE if full else Extent.PAGE)
 
 
 @router.get("/holds/{id}/timeline")

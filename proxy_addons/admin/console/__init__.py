@@ -1,5 +1,5 @@
 """The console's pages and forms. The server renders everything, and a small script puts it in place."""
 
-from proxy_addons.admin.console import deciding, lists, queue, signin
+from proxy_addons.admin.console import contents, deciding, lists, queue, signin
 
-ROUTERS = (signin.router, queue.router, deciding.router, lists.router)
+ROUTERS = (signin.router, queue.router, contents.router, deciding.router, lists.router)

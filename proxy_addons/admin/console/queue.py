@@ -6,17 +6,15 @@ from fastapi import Query, Response
 from fastapi.responses import PlainTextResponse
 
 from proxy_addons.admin.access import SignedIn, WithBackend, pages_router
-from proxy_addons.admin.backend import Backend, Detail
 from proxy_addons.admin.console.choices import choices_for
 from proxy_addons.admin.pages import View
-from proxy_addons.admin.previews import GLANCE, PAGE, WHOLE
 from proxy_addons.admin.searching import Cursor, Search, page_of
-from proxy_addons.approvals import Draft, State
+from proxy_addons.approvals import State
+from proxy_addons.previews import Extent
 
 ROWS = 50
 CROWD, CROWD_AMONG = 10, 5000
 """This many like drafts from one agent, among the newest, raise the alarm."""
-LIGHT_BODY = 1 << 20
 MISHAP_SECONDS = 3 * 86400
 
 router = pages_router()
@@ -42,7 +40,7 @@ def queue(
         mishaps=store.lists.mishaps(MISHAP_SECONDS, 10),
         agents=store.lists.waiting(ROWS),
         cards=[
-            (_glance(backend, choices.draft), choices)
+            (backend.detail(choices.draft, Extent.GLANCE), choices)
             for choices in choices_for(backend, approver, [*unknown, *held.items])
         ],
         page=held,
@@ -54,7 +52,7 @@ def draft(backend: WithBackend, approver: SignedIn, view: View, id: str, full: b
     draft = backend.draft(id)
     return view.page(
         "draft",
-        detail=backend.detail(draft, WHOLE if full else PAGE),
+        detail=backend.detail(draft, Extent.WHOLE if full else Extent.PAGE),
         choices=choices_for(backend, approver, [draft])[0],
         timeline=backend.store.activity.timeline(draft.id),
         full=full,
@@ -68,9 +66,3 @@ def decisions(
     """The foot of each card that a page shows, so that it can be kept true without moving anything."""
     drafts = [draft for each in id for draft in backend.store.drafts.starting_with(each)[:1]]
     return view.part("decided", feet=choices_for(backend, approver, drafts))
-
-
-def _glance(backend: Backend, held: Draft) -> Detail:
-    if held.size > LIGHT_BODY:
-        return Detail(held, backend.store.marks.behind(held.id), None, None)
-    return backend.detail(held, GLANCE)

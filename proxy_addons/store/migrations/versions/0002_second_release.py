@@ -15,6 +15,7 @@ def upgrade() -> None:
     _keep_tokens()
     _decide_as_a_team()
     _index_activity()
+    _note_outcomes()
 
 
 def _bind_approvals() -> None:
@@ -115,3 +116,11 @@ def _as_activity(seq: int, entry: str, texts: tuple[str, ...]) -> dict[str, obje
         text = facts.get(name)
         row[name] = text and str(text).replace("\0", "").encode(errors="backslashreplace").decode()
     return row
+
+
+def _note_outcomes() -> None:
+    """Older answers are encrypted, so their status is all that can be gone by."""
+    for name, kind in (("outcome", sa.Text()), ("slot", sa.Text()), ("once", sa.Boolean())):
+        op.add_column("drafts", sa.Column(name, kind))
+    by_status = "CASE WHEN status >= 400 THEN 'rejected' ELSE 'succeeded' END"
+    op.execute(f"UPDATE drafts SET outcome = {by_status} WHERE state = 'sent'")
