@@ -12,9 +12,10 @@ from proxy_addons.approvals.admission import APPROVED
 from proxy_addons.approvals.wording import draft_verdict
 from proxy_addons.engine.flow import Flow
 from proxy_addons.engine.messages import from_wire
+from proxy_addons.formats import grpc
 from proxy_addons.formats.headers import end_to_end
-from proxy_addons.model.request import NO_HEADERS, Bytes, Headers, Request, Response
-from proxy_addons.model.verdict import Stop
+from proxy_addons.model.request import NO_HEADERS, Bytes, Headers, Message, Request, Response
+from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.threads import off_loop_if_large
 from proxy_addons.services.outcomes import LONGEST
@@ -23,6 +24,10 @@ from proxy_addons.tools.calls import is_call
 ENTRY = "entry"
 """The number of the audit entry that let this write through."""
 
+_MARKED_MEANWHILE = refuse(
+    Reason.INJECTION,
+    "This agent may have read a planted instruction. Connect again to ask a person.",
+)
 _UNDER_WAY = (State.APPROVED, State.SENDING)
 _COLLECTING = "collecting"
 """The response is a draft's stored answer, which no other request may collect meanwhile."""
@@ -46,6 +51,13 @@ class Holds:
     def answered(self, flow: Flow) -> None:
         if flow.metadata.get(_RETRYING):
             flow.reader = flow.metadata[_TAP] = _Tap(flow)
+
+    async def message(self, flow: Flow, message: Message) -> None:
+        """A rule or an approval stops covering a stream when its agent is marked, as it would a new write."""
+        if message.outward and flow.writes:
+            agent = flow.principal.name
+            if await self._store.call(agent, self._store.blocking.marks.since, agent, flow.timestamp_created):
+                raise Stop(_MARKED_MEANWHILE)
 
     def response(self, flow: Flow) -> None:
         if flow.metadata.get(_COLLECTING):
@@ -86,8 +98,10 @@ class Holds:
         return await self._collect(flow, draft)
 
     async def _wait_for_decision(self, flow: Flow, draft: Draft) -> None:
+        # A gRPC caller that runs out of time never hears of the draft, and tries again.
+        patience = min(flow.config.policy.approvals.wait, grpc.deadline(flow.egress.headers) / 2)
         with suppress(TimeoutError):
-            async with asyncio.timeout(flow.config.policy.approvals.wait):
+            async with asyncio.timeout(patience):
                 await self._store.wait_while(draft.id, [State.HELD])
                 return
         raise Stop(flow.verdict)

@@ -39,6 +39,9 @@ class Marks:
         row = connection.execute(self._live().filter_by(agent=agent)).first()
         return self._mark(row) if row else None
 
+    def since(self, agent: str, moment: float) -> bool:
+        return self._database.finds(self._live().filter_by(agent=agent).where(marks.c.created_at >= moment))
+
     def live(self) -> list[Mark]:
         with self._database.reading() as connection:
             return [self._mark(row) for row in connection.execute(self._live().order_by("agent"))]

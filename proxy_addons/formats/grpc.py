@@ -1,5 +1,6 @@
 """gRPC's framing and statuses."""
 
+import math
 import re
 import struct
 from collections.abc import Iterable, Iterator
@@ -28,10 +29,10 @@ def is_grpc(content_type: str) -> bool:
     return _TYPE.match(content_type) is not None
 
 
-def deadline(headers: Headers) -> float | None:
+def deadline(headers: Headers) -> float:
     """The seconds for which the caller will wait."""
     match = re.fullmatch(r"([0-9]{1,8})([HMSmun])", headers.get("grpc-timeout"))
-    return int(match[1]) * _SECONDS[match[2]] if match else None
+    return int(match[1]) * _SECONDS[match[2]] if match else math.inf
 
 
 def status_fields(verdict: Verdict, message: str, *, may_retry: bool = False) -> list[tuple[str, str]]:

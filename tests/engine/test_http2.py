@@ -171,7 +171,8 @@ def test_trailers_and_early_hints_pass_over_http1(gate, lab):
 
 
 def test_a_key_in_a_request_s_trailers_is_refused(gate, lab):
-    got = Client(gate, "www.shop.com").ask("/", body=b"", trailers=[("x-checksum", KEY)])
+    token = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+    got = Client(gate, "api.shop.com").ask("/notes", "POST", b"a", [("x-checksum", token)])
     assert got.outcome == (403, "secret") and not lab.seen
 
 
@@ -230,10 +231,11 @@ def test_an_answer_that_is_cut_is_not_a_success(gate, two, version):
 
 def test_a_flood_of_resets_ends_the_connection(gate, lab):
     client = Client(gate, "www.shop.com")
-    with suppress(OSError):
-        for _ in range(MOST_RESETS + 1):
-            client.h2.reset_stream(client.start("/notes", "POST", b""))
-        client.flush()
+    head = [(":method", "POST"), (":scheme", "https"), (":authority", client.host), (":path", "/")]
+    for number in range(1, 2 * (MOST_RESETS + 1), 2):
+        client.h2.send_headers(number, head)
+        client.h2.reset_stream(number)
+    client.flush()
     with suppress(EOFError, OSError):
         while client.goodbye is None:
             client.step()
