@@ -75,6 +75,8 @@ def _hides_behind(write, row):
     """An origin prefers the narrower route, so `POST /items/*` can't hide behind `POST /items/search`."""
     if write.method != row.method or not _overlap(write.pattern, row.pattern):
         return False
+    if ":" in row.pattern and ":" not in write.pattern:
+        return False  # Google routes by the verb after a colon first
     if write.pattern == row.pattern:
         return bool(write.need) or not row.need
     return not _overlap(write.pattern, sample(row.pattern)) or _overlap(row.pattern, sample(write.pattern))

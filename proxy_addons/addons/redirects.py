@@ -131,4 +131,4 @@ def _abroad(flow: Flow) -> bool:
 def _rules_may_differ(flow: Flow, verdict: Verdict) -> bool:
     """A 307 or 308 keeps the method and the body, so the rules must wait for the request itself."""
     keeps_method = flow.head.status_code in (307, 308) and flow.egress.method != "GET"
-    return keeps_method and verdict.reason in (Reason.RULE, Reason.WRITE)
+    return keeps_method and verdict.reason in (Reason.RULE, Reason.WRITE, Reason.OBSERVED)

@@ -37,5 +37,5 @@ class Settings(NamedTuple):
         if self.unknown == "allow":
             allowed.add(Kind.UNKNOWN)
         if self.leave_to_gateway:
-            allowed |= _KNOWN_SERVICES | (_OTHER_WRITES if self.unmatched_writes == "hold" else set())
+            allowed |= _KNOWN_SERVICES | (_OTHER_WRITES if self.unmatched_writes != "refuse" else set())
         return set(Kind) - allowed

@@ -40,7 +40,11 @@ class Judge:
         if refusal := self.network.check_target(request.target):
             return refusal
         verdict = self._by_rules(request)
-        if request.tool and not verdict.rule and verdict.reason in (Reason.WRITE, Reason.HELD):
+        if (
+            request.tool
+            and not verdict.rule
+            and verdict.reason in (Reason.WRITE, Reason.HELD, Reason.OBSERVED)
+        ):
             # The tool's rating, which its call was judged by, takes the place of the defaults.
             verdict = Verdict(Outcome.ALLOWED, Reason.RULE, operation=verdict.operation)
         if verdict.outcome is Outcome.REFUSED:
@@ -48,7 +52,10 @@ class Judge:
         request = as_sent(request, verdict)
         verdict = replayable_if_signed(request, verdict)
         inference = verdict.operation is not None and verdict.operation.inference
-        content = self.credentials.check(request, verdict.rule) or self.leaks.check(request, inference)
+        sign_in = verdict.operation is not None and verdict.operation.sign_in
+        content = self.credentials.check(request, verdict.rule) or self.leaks.check(
+            request, inference, sign_in
+        )
         if content.allowed:
             return verdict
         return replace(content, rule=verdict.rule, operation=verdict.operation)

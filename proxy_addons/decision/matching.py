@@ -8,6 +8,7 @@ from functools import lru_cache
 from proxy_addons.formats.content import Content
 from proxy_addons.formats.readings import Reading
 from proxy_addons.model.request import Request
+from proxy_addons.model.verdict import Operation
 from proxy_addons.policy import PolicyError
 from proxy_addons.policy.hosts import HostSet, as_address, patterns_for
 from proxy_addons.policy.rules import Rule
@@ -80,6 +81,18 @@ def check_parsed(rule: Rule, services: Services) -> None:
 def needs_body(rule: Rule) -> bool:
     by_meaning = rule.operation or rule.ref or rule.graphql or rule.mcp_tool
     return bool(by_meaning or rule.body or rule.query or rule.amount or rule.recipients)
+
+
+def sets_bounds(rule: Rule, operation: Operation) -> bool:
+    """Whether a write that the rule's conditions leave out has been thought of, and so is not observed."""
+    meant = (
+        any(glob(pattern, operation.name) for pattern in rule.operation)
+        if rule.operation
+        else rule.host or rule.path
+    )
+    return bool(
+        meant and rule.effect == "allow" and (rule.body or rule.query or rule.amount or rule.recipients)
+    )
 
 
 def match_details(rule: Rule, content: Content, meaning: Meaning) -> Match:

@@ -1,8 +1,9 @@
 """What a request does, and whether it may: the policy's rules first, then the services, then the default."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from proxy_addons.decision.matching import RuleIndex, check_parsed, match_details, needs_body
+from proxy_addons.decision.matching import RuleIndex, check_parsed, match_details, needs_body, sets_bounds
 from proxy_addons.formats.content import Content
 from proxy_addons.formats.readings import Reading, normal_path, readings
 from proxy_addons.formats.sizes import request_too_large
@@ -11,7 +12,7 @@ from proxy_addons.model.verdict import Operation, Outcome, Reason, Stop, Verdict
 from proxy_addons.policy import Policy, PolicyError
 from proxy_addons.policy.rules import Action, Rule
 from proxy_addons.policy.values import Risk, suggest
-from proxy_addons.services.catalogue import Services
+from proxy_addons.services.catalogue import Meaning, Services
 from proxy_addons.services.describing import PLAIN_WRITE
 from proxy_addons.services.measures import amount_in, recipients_in
 from proxy_addons.services.patterns import Match, glob
@@ -57,6 +58,18 @@ class Rulebook:
         verdict = self._judge(Content(replace(request, body=UNREAD)), reading)
         return verdict if verdict.outcome is Outcome.REFUSED else None
 
+    def possible(self, request: Request, operation: str | None) -> list[Verdict]:
+        """The verdicts that a request might get, when only its method, its path and its operation are known."""
+        content, verdicts = Content(replace(request, body=UNREAD)), []
+        reading = Reading(request.method, normal_path(request.target.path))
+        for meaning in self._services.possible(content, reading, operation):
+            matches = list(self._matches(content, reading, meaning))
+            verdicts += [_by_rule(rule, rated) for rule, rated, match in matches if match is not Match.NO]
+            if not (matches and matches[-1][2] is Match.YES):
+                bounded = any(sets_bounds(rule, rated) for rule, rated, _ in matches)
+                verdicts.append(self._by_default(meaning.operation, request, bounded))
+        return verdicts
+
     def largest_body(self, request: Request) -> int:
         rules = self._rules.candidates(request, Reading(request.method, normal_path(request.target.path)))
         certain = rules and not needs_body(rules[0])
@@ -68,19 +81,26 @@ class Rulebook:
 
     def _judge(self, content: Content, reading: Reading) -> Verdict:
         meaning = self._services.meaning(content, reading)
-        possible = []
+        possible, bounded = [], False
+        for rule, rated, match in self._matches(content, reading, meaning):
+            if match is Match.YES or (match is Match.MAYBE and rule.effect != "allow"):
+                possible.append(_by_rule(rule, rated))
+            bounded |= sets_bounds(rule, rated)
+        if possible:
+            return max(possible, key=_severity)
+        return self._by_default(meaning.operation, content.request, bounded)
+
+    def _matches(
+        self, content: Content, reading: Reading, meaning: Meaning
+    ) -> Iterator[tuple[Rule, Operation, Match]]:
+        """The rules for this head, up to the first that is sure to match."""
         for rule in self._rules.candidates(content.request, reading):
             rated = replace(meaning, operation=_rated(meaning.operation, rule, content))
-            match = match_details(rule, content, rated)
-            if match is Match.YES or (match is Match.MAYBE and rule.effect != "allow"):
-                possible.append(_by_rule(rule, rated.operation))
+            yield rule, rated.operation, (match := match_details(rule, content, rated))
             if match is Match.YES:
-                break
-        return (
-            max(possible, key=_severity) if possible else self._by_default(meaning.operation, content.request)
-        )
+                return
 
-    def _by_default(self, operation: Operation, request: Request) -> Verdict:
+    def _by_default(self, operation: Operation, request: Request, bounded: bool) -> Verdict:
         if "upgrade" in request.headers:
             why = f"The WebSocket is refused: no rule with `websocket: true` allows it. {_ASK}"
             return Verdict(Outcome.REFUSED, Reason.WRITE, why, None, replace(operation, write=True))
@@ -88,8 +108,11 @@ class Rulebook:
             return Verdict(Outcome.ALLOWED, Reason.READ, operation=operation)
         if operation.risk and not operation.risk.held:
             return Verdict(Outcome.ALLOWED, Reason.RULE, operation=operation)
-        if operation.risk or self._policy.unmatched_writes == "hold":
+        unmatched = self._policy.unmatched_writes_of(request.principal.agent)
+        if operation.risk or unmatched == "hold":
             return Verdict(Outcome.HELD, Reason.HELD, why_held(operation.risk), operation=operation)
+        if unmatched == "observe" and not bounded:
+            return Verdict(Outcome.ALLOWED, Reason.OBSERVED, operation=operation)
         why = f"{operation.summary} is refused: it is a write, and no rule allows it. {_ASK}"
         return Verdict(Outcome.REFUSED, Reason.WRITE, why, operation=operation)
 

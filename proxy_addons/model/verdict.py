@@ -31,6 +31,7 @@ class Reason(StrEnum):
     READ = auto()
     CLEAN = auto()
     GRANT = auto()
+    OBSERVED = auto()
     APPROVED = auto()
     INTERNAL = auto()
     # Who asks
@@ -114,6 +115,8 @@ class Operation:
     """The targets of those steps, one a line. They may name less than this request does."""
     inference: bool = False
     """A model call, whose body is a conversation."""
+    sign_in: bool = False
+    """A request for a token, whose body holds a credential."""
     lookup: Lookup | None = None
     """What must be found out about it before its verdict is final."""
     currency: str | None = None

@@ -44,10 +44,10 @@ class LeakScreen:
         self._personal = policy.screens.personal_data
         self._largest_body = policy.limits.request_body
 
-    def check(self, request: Request, inference: bool) -> Verdict:
+    def check(self, request: Request, inference: bool, sign_in: bool = False) -> Verdict:
         """A conversation is searched only for the gateway's secrets: it comes again with every later call."""
         try:
-            verdict = self._check(request, inference)
+            verdict = self._check(request, inference, sign_in)
         except Undecodable as error:
             return refuse(
                 Reason.SECRET, f"The body can't be checked for secrets: {error}. Send it uncompressed."
@@ -70,14 +70,14 @@ class LeakScreen:
         """Only the gateway's secrets, which not even an approver may reveal."""
         return self._own.mask(text)
 
-    def _check(self, request: Request, inference: bool) -> Verdict:
+    def _check(self, request: Request, inference: bool, sign_in: bool) -> Verdict:
         host = request.target.host
         keys = not inference and host not in self._keys_to
         tally = None if inference or host in self._personal_to else Tally(self._personal)
         if keys and (key := next(keys_in_host(host), None)):
             return _secret("host name", key.name)
         verdict = CLEAN
-        for part in self._parts(request) if keys or tally or self._own.longest else ():
+        for part in self._parts(request, sign_in) if keys or tally or self._own.longest else ():
             if found := self._own_secret(part, host) or (keys and self._foreign_key(part, request)):
                 return _secret(part.name, found)
             if tally and verdict.allowed and (found := tally.add(part.data)):
@@ -100,7 +100,7 @@ class LeakScreen:
                 return key.name
         return None
 
-    def _parts(self, request: Request) -> Iterator[_Part]:
+    def _parts(self, request: Request, sign_in: bool) -> Iterator[_Part]:
         headers = request.headers
         values = [f"{name}: {value}" for name, value in headers.fields]
         values += filter(None, map(read_basic, headers.get_all("authorization")))
@@ -108,7 +108,7 @@ class LeakScreen:
         if request.body.size:
             is_form = "x-www-form-urlencoded" in headers.get("content-type").lower()
             for window in overlapping(self._decoded(request), OVERLAP + 3 * self._own.longest):
-                yield _Part("body", _unescaped(window) if is_form else window, is_form)
+                yield _Part("body", _unescaped(window) if is_form else window, is_form or sign_in)
 
     def _decoded(self, request: Request) -> Iterator[bytes]:
         coding, size = request.headers.get("content-encoding"), request.body.size

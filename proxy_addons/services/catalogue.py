@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from proxy_addons.formats.content import Content, Unreadable
 from proxy_addons.formats.readings import SAFE_METHODS, Reading
+from proxy_addons.model.request import NO_BODY
 from proxy_addons.model.verdict import Operation
 from proxy_addons.policy.hosts import HostSet, as_address, patterns_for
 from proxy_addons.policy.loader import PolicyError, load_document
@@ -65,6 +66,7 @@ class Services:
         self._by_host: dict[str, list[tuple[int, Service]]] = defaultdict(list)
         self.names = {PLAIN_READ, PLAIN_WRITE}
         services = in_force(own)
+        self._own = {service.name for service in own}
         # Those for any host go first, so that a push is a push wherever it goes.
         ranked = sorted([*services, *_for_any_host(services)], key=lambda service: "*" not in service.hosts)
         for rank, service in enumerate(ranked):
@@ -98,6 +100,21 @@ class Services:
                     )
                 return Meaning(operation, facts)
         return Meaning(plain(content, reading), {})
+
+    def possible(self, content: Content, reading: Reading, known_as: str | None) -> list[Meaning]:
+        """What a request may mean whose query, headers and body are lost. `known_as` is what it was named."""
+        meanings = []
+        for name, endpoint, _, captured in self.candidates(content.request.target.host, reading):
+            facts: Facts | None = None if endpoint.parser else {}
+            meanings.append(Meaning(describe(name, endpoint, content, reading, captured, facts), facts))
+            by_parser = endpoint.facts or (endpoint.read and endpoint.parser)
+            if not (by_parser or endpoint.listed or endpoint.query or endpoint.body):
+                break
+        else:
+            meanings.append(Meaning(plain(Content(replace(content.request, body=NO_BODY)), reading), {}))
+        if any(it.operation.name.partition(".")[0] in self._own for it in meanings):
+            return meanings  # it may have been named under other definitions
+        return [it for it in meanings if it.operation.name == known_as] or meanings
 
     def candidates(self, host: str, reading: Reading) -> Iterator[Candidate]:
         for service, endpoint in self._endpoints(host, reading.method):

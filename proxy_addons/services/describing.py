@@ -84,6 +84,7 @@ def describe(
         opens=opens and _fill(opens, words, content, 80),
         scope=opens and "\n".join(map(place, endpoint.scope or [endpoint.target])),
         inference=endpoint.inference,
+        sign_in=endpoint.read and endpoint.parser == "oauth",
     )
 
 

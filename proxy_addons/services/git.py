@@ -19,8 +19,8 @@ LONGEST_COMMANDS = 8 << 20
 
 _ID = r"(?:[0-9a-f]{40}|[0-9a-f]{64})"
 _WORD = r"[^\x00-\x20]+"
-_TERM = r"[^\x00-\x20&]{1,1000}"
-"""Free text in a fetch. With no `&`, it is no field of a form."""
+_TERM = r"[^\x00-\x20&]{1,1000}(?:&[^\x00-\x20=]{0,1000})?"
+"""Free text in a fetch. With no `=` after a `&`, it is no field of a form."""
 _FETCH_LINE = re.compile(
     rf"(?:want {_ID}(?: {_TERM})* ?|(?:have|shallow) {_ID}|command=(?:fetch|ls-refs|object-info|bundle-uri)"
     rf"|(?:agent|object-format|session-id|server-option|promisor-remote)=[ -%'-~]{{0,1000}}|oid {_ID}"

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
@@ -54,6 +55,10 @@ def draft_service(saved: bytes, name: str | None, host: str | None) -> str:
         raise ValueError("it does not say which host serves the API. Give --host.")
     name = name or "_".join(words(str(spec.resolve(spec.root.get("info")).get("title", "")))[:3]) or "api"
     found = [entry for each in spec.operations() if (entry := _endpoint(spec, base, *each))]
+    times: Counter[str] = Counter(write=1)
+    for endpoint, _ in found:  # a rule that names one operation must not cover another
+        times[endpoint["name"]] += 1
+        endpoint["name"] += f"_{times[endpoint['name']]}" * (times[endpoint["name"]] > 1)
     # The first that matches is taken, so fixed segments go before variable ones, and writes before reads.
     found.sort(key=lambda it: (["{" in part for part in it[0]["path"].split("/")], "read" in it[0]))
     lines = [
@@ -142,7 +147,7 @@ def _endpoint(spec: _Spec, base: str, method: str, template: str, operation: Nod
     named = words(str(operation.get("operationId", "")).rpartition("/")[2])
     title = " ".join(re.sub(r"[{}]", "", str(operation.get("summary", ""))).split())
     endpoint: Node = {
-        "name": "_".join(named or [method.lower(), *fixed])[:100],
+        "name": "_".join(named or [method.lower(), *fixed])[:90],
         "methods": method,
         "path": path,
     }
@@ -153,8 +158,8 @@ def _endpoint(spec: _Spec, base: str, method: str, template: str, operation: Nod
         if not template.endswith("}") and not title
         else set()
     )
-    summary = printable(shorten(title.rstrip("."), 80)) or f"{method} {{path}}"
-    summary += "".join(f" {{{name}}}" for name in captures if title)
+    summary = printable(shorten(title.rstrip("."), 80)) or " ".join(named) or f"{method} {{path}}"
+    summary += "".join(f" {{{name}}}" for name in captures if title or named)
     if method in SAFE_METHODS:
         if _SECRET & set(fixed[-1:]):
             secret = {"risk": {"write": False, "secret": True}, "summary": summary, "replayable": False}

@@ -41,8 +41,9 @@ def match_path(patterns: Sequence[str], path: str, *, loosely: bool) -> dict[str
 
     `loosely` ignores case and a final slash, as many origins do.
     """
+    lower = path.lower()
     for pattern in patterns:
-        if found := _path(pattern, loosely).fullmatch(path):
+        if _telltale(pattern) in lower and (found := _path(pattern, loosely).fullmatch(path)):
             names: dict[str, str] = found.groupdict()
             return names
     return None if patterns else {}
@@ -88,6 +89,13 @@ def _encoded(text: str) -> bytes:
 @cache
 def _glob(pattern: str) -> Any:
     return re2.compile(b"(?s)" + b".*".join(map(re2.escape, _encoded(pattern).split(b"*"))))
+
+
+@cache
+def _telltale(pattern: str) -> str:
+    """A word that every match has. Looking for it costs far less than matching."""
+    plain = "" if "%" in pattern else _WILDCARD.sub(" ", pattern).lower()
+    return max(re.findall("[a-z]+", plain), key=len, default="")
 
 
 @cache

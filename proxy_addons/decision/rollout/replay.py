@@ -31,7 +31,7 @@ def replay(judge: Judge, record: Recorded) -> Replayed:
     verdicts = record.possible(judge, target)
     now, by = verdicts[-1].outcome, verdicts[-1].decided_by or verdicts[-1].reason
     dressed_as_read = record.method in SAFE_METHODS and record.decided_by == PLAIN_WRITE
-    if any(verdict.outcome is not now for verdict in verdicts) or (dressed_as_read and now != was):
+    if any(verdict.outcome is not now for verdict in verdicts) or dressed_as_read:
         return Replayed(was, None, "it depends on the query, headers or body, which are not recorded")
     if record.reason not in _BY_POLICY | _BY_APPROVAL and now not in (was, Outcome.REFUSED):
         return Replayed(was, None, f"it was {was} for a reason that rules do not decide ({record.reason})")

@@ -76,21 +76,20 @@ services:
         path: /api/graphql
         parser: graphql
         summary: "GitLab mutation {graphql}"
-        target: "{origin}{path} {graphql} {digest}"
-      - {name: read, path: [/api/v4/markdown, "/api/v4/projects/{project*}/ci/lint"], read: true}
+        target: "{origin}{path} {graphql} {objects|}"
       - {name: token, path: [/oauth/token, /oauth/authorize_device], parser: oauth, read: true}
       # A project's name has an escaped slash, so a file's path must not be taken for the end of one.
       - {name: write, path: "/api/v4/projects/{project*}/repository/*"}
+      - {name: read, path: [/api/v4/markdown, "/api/v4/projects/{project*}/ci/lint"], read: true}
       - <<: *secret
         listed: null
         methods: [GET, HEAD, OPTIONS]
         path:
-          - /api/v4/*/variables
-          - /api/v4/*/variables/{key}
-          - /api/v4/projects/*/secure_files/{file}/download
-          - /api/v4/projects/*/terraform/state/*
-          - /api/v4/projects/*/triggers
-          - /api/v4/projects/*/triggers/{trigger}
+          - /api/v4/{kind}/{name}/variables*
+          - /api/v4/projects/{project}/pipelines/{pipeline}/variables*
+          - /api/v4/projects/{project}/secure_files/{file}/download*
+          - /api/v4/projects/{project}/terraform/state/*
+          - /api/v4/projects/{project}/triggers*
       - name: comment
         methods: POST
         path: ["/api/v4/projects/{project*}/issues/{number}/notes", "/api/v4/projects/{project*}/merge_requests/{number}/notes"]

@@ -63,6 +63,24 @@ services:
         summary: "read a secret: {host}{path}"
         target: "{origin}{path} {digest}"
         replayable: false
+      # Nobody sees an uploaded file until files.completeUploadExternal, which is held as a write of its own.
+      - &upload
+        name: upload
+        methods: [GET, HEAD, OPTIONS, POST]
+        path: /api/files.getUploadURLExternal
+        summary: "upload {body.filename|query.filename} to Slack"
+        target: "Slack upload {body.filename|query.filename}"
+        opens: the content of one file. Sharing it needs an approval of its own
+        scope: &content Slack file content
+        replayable: false
+      - <<: *upload
+        host: files.*
+        methods: [POST, PUT]
+        path: /upload/v1/*
+        summary: upload a file's content to Slack
+        target: *content
+        opens: null
+        closes: true
       - name: write
         methods: [GET, HEAD, OPTIONS, POST]
         path: "/api/{call*}"

@@ -83,7 +83,7 @@ services:
         opens: layers and untagged manifests of this image, but no other tag
         scope: *untagged
         replayable: false
-      - {<<: *layers, methods: [POST, PUT, PATCH], path: "/v2/{image*}/blobs/uploads*"}
+      - {<<: *layers, methods: [POST, PUT, PATCH], path: ["/v2/{image*}/blobs/uploads*", "/v2/{image*}/blobs/upload/{id}"]}
       - {name: write, path: /v2/*}
 
   - name: huggingface
