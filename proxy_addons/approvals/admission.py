@@ -152,7 +152,9 @@ class _Transaction:
             self._store.vault.attach(self._connection, name, draft.id, role)
         self._replace_older(draft)
         verdict = draft_verdict(draft)
-        self._record(replace(verdict, message=why), hold=draft.id)
+        # The note marks a write that the rules alone would have let pass.
+        note = {"note": why} if write.verdict.allowed else {}
+        self._record(replace(verdict, message=why), hold=draft.id, **note)
         notices.post(self._connection, State.HELD, draft.id, draft.agent, draft.summary)
         return Admission(NextAction.HELD, verdict, draft)
 

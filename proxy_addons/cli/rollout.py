@@ -109,4 +109,7 @@ def _recent(remote: Remote, listing: str, since: float) -> Iterator[Any]:
 
 def _recorded(entry: Any) -> Recorded:
     agent = entry["agent"].partition("/")[0]  # a run has its agent's rules
-    return Recorded(agent, entry["method"], entry["url"], entry["event"], entry["reason"], entry["rule"])
+    outcome, reason = entry["event"], entry["reason"]
+    if reason == Reason.HELD and entry.get("note"):  # by a mark or a rate, and not by the rules
+        outcome, reason = Outcome.ALLOWED, Reason.RULE
+    return Recorded(agent, entry["method"], entry["url"], outcome, reason, entry["rule"])

@@ -27,13 +27,14 @@ Holdgate is running.
   Console  {admin}  (metrics at /metrics)
   Policy   {policy}
   State    {state}
-
+{observing}
 Next, in the agent's shell:   eval "$(holdgate env{env_options})"
 To see what waits for you:    holdgate holds, or holdgate console
 
 Warning: an agent that runs under this account can read the admin token in the state folder and approve
 its own writes. Sandbox it with `holdgate run -- COMMAND`, or run it as another user or in a container.
 """
+OBSERVING = "  Mode     observe: writes that have no rule are SENT, for {}\n"
 
 
 @click.command()
@@ -101,15 +102,16 @@ def serve(
         raise Misuse(f"{options.policy_path or 'The built-in policy'}: {error}") from None
     except (StateError, StoreUnavailable) as error:
         raise click.ClickException(str(error)) from None
-    run_loop(gateway.run(lambda: click.echo(_banner(gateway.options), err=True)))
+    run_loop(gateway.run(lambda: click.echo(_banner(gateway.options, policy.observed), err=True)))
 
 
-def _banner(options: "ServerOptions") -> str:
+def _banner(options: "ServerOptions", observed: list[str]) -> str:
     listen = join_endpoint(options.listen)
     return BANNER.format(
         listen=options.url(options.listen),
         admin=options.url(options.admin),
         policy=options.policy_path or "built in",
         state=options.state,
+        observing=OBSERVING.format(", ".join(observed).replace("*", "every agent")) if observed else "",
         env_options="" if listen == "127.0.0.1:8080" else f" --listen {listen}",
     )

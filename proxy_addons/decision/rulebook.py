@@ -59,7 +59,7 @@ class Rulebook:
         return verdict if verdict.outcome is Outcome.REFUSED else None
 
     def possible(self, request: Request, operation: str | None) -> list[Verdict]:
-        """The verdicts that a request might get, when only its method, its path and its operation are known."""
+        """The verdicts that a request might get, when only its method, path and operation are known."""
         content, verdicts = Content(replace(request, body=UNREAD)), []
         reading = Reading(request.method, normal_path(request.target.path))
         for meaning in self._services.possible(content, reading, operation):

@@ -45,7 +45,9 @@ class Gateway:
         self._store.sweep(policy.approvals)
         authority = options.open_authority()
         self.ca = authority.pem
-        self._gauges = Gauges(self._store, options.state, authority.certificate.not_valid_after_utc)
+        self._gauges = Gauges(
+            self._current, self._store, options.state, authority.certificate.not_valid_after_utc
+        )
         self._stop = asyncio.Event()
         self._reload = asyncio.Event()
 
@@ -131,7 +133,7 @@ class Gateway:
             else:
                 self._gauges.policy_current = True
                 self._proxy.reloaded()
-                log("policy_reloaded")
+                log("policy_reloaded", observing=self._current.policy.observed or None)
 
 
 def _bound(listener: socket.socket) -> tuple[str, int]:

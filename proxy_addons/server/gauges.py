@@ -10,6 +10,7 @@ from pathlib import Path
 from prometheus_client.core import GaugeMetricFamily, Metric
 
 from proxy_addons.approvals.drafts import Stats
+from proxy_addons.runtime.config import CurrentConfig
 from proxy_addons.runtime.store import Store
 from proxy_addons.store import settings
 from proxy_addons.store.database import StoreUnavailable
@@ -18,8 +19,8 @@ PROBE_PATIENCE = 3
 
 
 class Gauges:
-    def __init__(self, store: Store, state: Path, ca_expires: datetime) -> None:
-        self._store, self._state, self._ca_expires = store, state, ca_expires
+    def __init__(self, current: CurrentConfig, store: Store, state: Path, ca_expires: datetime) -> None:
+        self._current, self._store, self._state, self._ca_expires = current, store, state, ca_expires
         self._prober = ThreadPoolExecutor(1, "probe")
         self._probe: Future[Stats] | None = None
         self.policy_current = True
@@ -36,6 +37,8 @@ class Gauges:
             "Room on the state folder's disk.",
             shutil.disk_usage(self._state).free,
         )
+        observing = bool(self._current.policy.observed)
+        yield GaugeMetricFamily("holdgate_observing", "1 while some writes pass without a rule.", observing)
         stats = self._probed()
         yield GaugeMetricFamily("holdgate_store_up", "Whether the store takes a write.", stats is not None)
         if stats:
