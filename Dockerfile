@@ -18,9 +18,9 @@ RUN useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin 
     && install -d -o holdgate -g holdgate -m 700 /var/lib/holdgate \
     && install -d -o holdgate -g holdgate -m 755 /srv/holdgate
 COPY --from=build /opt/holdgate /opt/holdgate
-# NumPy would start a thread for each of the host's cores, which the tripwire never uses.
-ENV OPENBLAS_NUM_THREADS=1
+# The volume is the only place that can be written to.
 ENV PATH=/opt/holdgate/bin:$PATH \
+    TMPDIR=/var/lib/holdgate \
     HOLDGATE_STATE=/var/lib/holdgate \
     HOLDGATE_LISTEN=0.0.0.0:8080 \
     HOLDGATE_ADMIN=127.0.0.1:8081

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import multiprocessing
 import os
 import socket
 import ssl
@@ -17,6 +18,9 @@ from tests.lab.network import PUBLIC
 
 HOST = content.URL.removeprefix("https://")
 FOREVER = 3600
+
+GATHERING = multiprocessing.get_context("fork").Event()
+"""Set while a crowd is still arriving. The measuring goes on until it is whole."""
 
 type Flood = Callable[[Proxy], None]
 
@@ -37,9 +41,11 @@ def connections(proxy: Proxy) -> None:
 @flood
 def idle(proxy: Proxy) -> None:
     """6,000 idle sockets"""
+    GATHERING.set()
     with ExitStack() as opened:
         for _ in range(6000):
             opened.enter_context(socket.create_connection(("127.0.0.1", proxy.port)))
+        GATHERING.clear()
         time.sleep(FOREVER)
 
 
@@ -140,9 +146,11 @@ def _tunnel(proxy: Proxy, host: str, trust: ssl.SSLContext | None = None) -> ssl
 
 def _crowd(proxy: Proxy, requests: list[bytes]) -> None:
     trust = ssl.create_default_context(cafile=proxy.ca)
+    GATHERING.set()
     with ExitStack() as opened:
         for request in requests:
             opened.enter_context(_tunnel(proxy, HOST, trust)).sendall(request)
+        GATHERING.clear()
         time.sleep(FOREVER)
 
 

@@ -14,7 +14,7 @@ from statistics import median, quantiles
 
 import httpx
 
-from benchmarks.floods import FLOODS, HOST, Flood
+from benchmarks.floods import FLOODS, GATHERING, HOST, Flood
 from benchmarks.proxies import content, loads
 from benchmarks.proxies.contenders import Proxy, holdgate
 from benchmarks.proxies.network import sealed
@@ -34,6 +34,8 @@ def beside(work: Path, flood: Flood, seconds: float, workers: int) -> None:
         process.start()
         try:
             times = _reads(proxy, seconds)
+            while GATHERING.is_set() and process.is_alive():
+                times += _reads(proxy, seconds / 3)
             assert process.is_alive(), "the flood has stopped"
         finally:
             process.kill()

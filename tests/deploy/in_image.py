@@ -90,4 +90,9 @@ def test_a_draft_outlives_a_restart_and_is_sent_once(container, lab, postgres, a
         container.output("holdgate", "approve", held.hold)
         until(lambda: state(gate, held.hold) == "sent")
         assert "holdgate-replayed" in refund(gate).headers
+        container.output("env", *variables, "holdgate", "backup", f"{VOLUME}/backup.zip")
+        assert (
+            container.output("python3", "-c", "import tempfile; print(tempfile.gettempdir())")
+            == f"{VOLUME}\n"
+        )
     assert len(lab.writes) == 1
