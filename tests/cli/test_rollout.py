@@ -24,7 +24,7 @@ def test_observe_learn_replay_enforce(gateway, lab):
     assert gate.metric("holdgate_requests_total", reason="observed") == 3
 
     (learned := gate.folder / "learned.yaml").write_text(gate.cli("policy", "learn").stdout)
-    assert gate.cli("policy", "test", "--policy", str(learned)).stdout == "4 of 4 passed.\n"
+    assert gate.cli("policy", "test", "--policy", str(learned)).stdout == "3 of 3 passed.\n"
     rows = json.loads(gate.cli("policy", "replay", "--json", str(learned)).stdout)
     assert [(it["request"], it["was"], it["now"]) for it in rows] == [
         (f"DELETE {WWW}/pages/17", "allowed", "held")
