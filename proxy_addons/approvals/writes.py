@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from proxy_addons.approvals.quorums import noted
-from proxy_addons.decision.overrides import with_overrides
 from proxy_addons.formats.redaction import safe_url
 from proxy_addons.model.lifecycle import Kind
 from proxy_addons.model.request import Headers, Request
@@ -30,15 +29,13 @@ class Write:
     @classmethod
     def of(cls, request: Request, verdict: Verdict, redact: Redact, written: Headers | None = None) -> Self:
         """`written` is the client's own headers, where an addon may have edited them."""
-        verdict = with_overrides(verdict, request)
         assert verdict.operation
         kind = _kind(request, verdict.operation)
-        steps = [step.request for step in verdict.steps]
         return cls(
             request,
             replace(verdict, operation=_redacted(verdict.operation, redact)),
             kind,
-            fingerprint(request, kind, written, steps),
+            fingerprint(request, kind, written, verdict.steps),
             printable(shorten(redact(safe_url(request.target)), 500)),
             redact,
         )
@@ -99,7 +96,7 @@ def _redacted(operation: Operation, redact: Redact) -> Operation:
         operation,
         summary=redact(operation.summary),
         target=distinct(operation.target),
-        scope=operation.scope and distinct(operation.scope),
+        scope=operation.scope and "\n".join(map(distinct, operation.scope.split("\n"))),
         slot=operation.slot and distinct(operation.slot),
         opens=operation.opens and redact(operation.opens),
     )

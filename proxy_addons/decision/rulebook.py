@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from proxy_addons.decision.bounds import bounded
 from proxy_addons.decision.matching import RuleIndex, check_parsed, match_details, needs_body, sets_bounds
 from proxy_addons.formats.content import Content
 from proxy_addons.formats.readings import Reading, normal_path, readings
@@ -38,7 +39,8 @@ class Rulebook:
         """The strictest verdict on any reading. Among equals, a write comes before a read."""
         content = Content(request)
         try:
-            verdicts = [self._judge(content, reading) for reading in readings(content)]
+            ways = readings(content)
+            verdicts = [self._judge(content, reading) for reading in ways]
         except Stop as stop:
             return stop.verdict
         verdict = max(verdicts, key=_severity)
@@ -46,7 +48,12 @@ class Rulebook:
             limit := self._limit(verdict.rule)
         ):
             return request_too_large(limit)
-        return verdict
+        assert verdict.operation
+        operation = bounded(verdict.operation, content, ways)
+        return verdict if operation is verdict.operation else replace(verdict, operation=operation)
+
+    def is_forge(self, host: str) -> bool:
+        return self._services.is_forge(host)
 
     def refusal_before_body(self, request: Request) -> Verdict | None:
         """For a request whose body is still to come."""

@@ -17,7 +17,7 @@ SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 
 _METHOD_HEADERS = frozenset({"x-http-method-override", "x-http-method", "x-method-override"})
 _METHOD_FIELDS = _METHOD_HEADERS | {"_method", ".method", "_httpmethod", "$httpmethod"}
-_PATH_HEADERS = frozenset({"x-original-url", "x-rewrite-url"})
+PATH_HEADERS = frozenset({"x-original-url", "x-rewrite-url"})
 _FORM_METHOD = re.compile(rb"[&;] *[_.]method=([^&;]{1,32})(?=[&;])")
 _FORM_PIECES = 16_384
 _NEEDLESS = frozenset(string.ascii_letters + string.digits + "-._~!$&'()*+,=:@")
@@ -55,7 +55,7 @@ def readings(content: Content) -> list[Reading]:
         name = name.lower().replace("_", "-")
         if name in _METHOD_HEADERS:
             methods += map(str.strip, value.upper().split(","))
-        elif name in _PATH_HEADERS:
+        elif name in PATH_HEADERS:
             paths.append("/" + value.partition("?")[0].removeprefix("/"))
     methods += map(str.upper, _overrides_in_fields(content))
     methods, paths = list(dict.fromkeys(methods)), _paths(paths)

@@ -88,6 +88,8 @@ class Request:
     tool: str = ""
     """The HTTP tool that the gateway makes this request for."""
     findings: Findings = NO_FINDINGS
+    to_git_server: bool = False
+    """The repository that its URL names has answered as a git server does."""
     streams: bool = False
     """A gRPC stream. It is judged without a body, and then each of its messages is."""
 

@@ -24,6 +24,7 @@ from proxy_addons.store.audit import Audit
 from proxy_addons.store.counters import Counters
 from proxy_addons.store.database import Database
 from proxy_addons.store.folder import DATABASE, StateFolder
+from proxy_addons.store.git_servers import GitServers
 from proxy_addons.store.notices import Notices
 from proxy_addons.store.presence import presence_in
 from proxy_addons.store.slack_messages import SlackMessages
@@ -57,6 +58,7 @@ class Store:
         self.decisions = Decisions(database, self.audit, self.drafts, self.grants, self.approvers)
         self.activity = Activity(database)
         self.lists = Lists(database)
+        self.git_servers = GitServers(database, self.cipher)
         self.counters = Counters(database)
         self.slack_messages = SlackMessages(database)
         self.notices = Notices(database)

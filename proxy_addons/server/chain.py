@@ -6,6 +6,7 @@ from proxy_addons.addons.activity import Activity
 from proxy_addons.addons.addresses import Addresses
 from proxy_addons.addons.answers import Answers
 from proxy_addons.addons.destination import Destination
+from proxy_addons.addons.git_servers import GitServers
 from proxy_addons.addons.holds import Holds
 from proxy_addons.addons.hygiene import Hygiene
 from proxy_addons.addons.identity import Identity
@@ -36,6 +37,7 @@ def chain(store: AsyncStore, ca: bytes, own_ports: Collection[int], send: Send) 
         UserAddons(),  # before every check, so that their edits are judged
         Unframing(store.shares),
         MintedElsewhere(tokens),
+        GitServers(store),
         Judgement(),
         Rates(store),
         MintedInTime(tokens),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from proxy_addons.formats.content import Content, Unreadable
 from proxy_addons.formats.readings import SAFE_METHODS, Reading
-from proxy_addons.model.request import NO_BODY
+from proxy_addons.model.request import NO_BODY, Request
 from proxy_addons.model.verdict import Operation
 from proxy_addons.policy.hosts import HostSet, as_address, patterns_for
 from proxy_addons.policy.loader import PolicyError, load_document
@@ -20,6 +20,8 @@ from proxy_addons.services.listed import is_listed
 from proxy_addons.services.parsed import Facts, Parsed
 from proxy_addons.services.parsers import PARSERS
 from proxy_addons.services.patterns import Match, glob, match_condition, match_path
+
+_GIT = ("git-fetch", "git-push", "git-lfs")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,10 +75,16 @@ class Services:
             self.names |= {f"{service.name}.{endpoint.name}" for endpoint in service.operations}
             for host in service.hosts:
                 self._by_host[host].append((rank, service))
+        forges = (it for it in services if any(endpoint.parser in _GIT for endpoint in it.operations))
+        self._forges = HostSet([host for service in forges for host in service.hosts if host != "*"])
         self._endpoints = lru_cache(4096)(self._find_endpoints)
 
     def may_know(self, host: str, reading: Reading) -> bool:
         return any(self.candidates(host, reading))
+
+    def is_forge(self, host: str) -> bool:
+        """Whether the host is named as a git server. Any other must show itself to be one."""
+        return host in self._forges
 
     def parses(self, host: str, parser: Parser) -> bool:
         return any(endpoint.parser == parser for _, endpoint in self._endpoints(host, "POST"))
@@ -86,6 +94,8 @@ class Services:
             if not _has_fields(endpoint, content):
                 continue
             if endpoint.listed and not is_listed(endpoint.listed, content, within):
+                continue
+            if endpoint.read and endpoint.parser in _GIT and not self._speaks_git(content.request):
                 continue
             parsed, problem = _parse(endpoint, content)
             facts = parsed.facts if parsed else None
@@ -121,6 +131,9 @@ class Services:
             within = _below(service.base_paths, reading) if service.base_paths else reading
             if (captured := match_path(endpoint.path, within.path, loosely=not endpoint.read)) is not None:
                 yield Candidate(f"{service.name}.{endpoint.name}", endpoint, within, captured)
+
+    def _speaks_git(self, request: Request) -> bool:
+        return request.to_git_server or self.is_forge(request.target.host)
 
     def _find_endpoints(self, host: str, method: str) -> list[tuple[Service, Endpoint]]:
         patterns = (

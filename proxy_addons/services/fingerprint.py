@@ -16,6 +16,7 @@ from proxy_addons.formats.content import FORM, Content, Unreadable, is_json
 from proxy_addons.formats.readings import normal_path
 from proxy_addons.model.lifecycle import Kind
 from proxy_addons.model.request import Bytes, Headers, Request
+from proxy_addons.model.verdict import Step
 from proxy_addons.services import git
 from proxy_addons.services.attempts import lasting_headers, lasting_query, without_random_keys
 from proxy_addons.services.patterns import number
@@ -28,13 +29,13 @@ LARGEST_FIELDS = 1 << 20
 class Fingerprint:
     exact: str
     likenesses: tuple[str, ...]
-    """Of the method, URL and content. The first is the write's own, and the rest are its steps'."""
+    """Of the method, URL and content. A draft is kept under the first, and a write is looked up under all."""
     random_key: str
     """The idempotency key that was left out, if there was one."""
 
 
 def fingerprint(
-    request: Request, kind: Kind = Kind.REQUEST, written: Headers | None = None, steps: Sequence[Request] = ()
+    request: Request, kind: Kind = Kind.REQUEST, written: Headers | None = None, steps: Sequence[Step] = ()
 ) -> Fingerprint:
     """`written` stands in for the request's headers. `steps` are the writes that a tool's call makes."""
     content, keys = _lasting(request)
@@ -44,9 +45,9 @@ def fingerprint(
     body, target = _body(content), content.request.target
     fields = {name: headers.get_all(name) for name in headers.names()}
     exact = _digest([request.method, target.origin, target.path, _in_order(target.query or ""), fields, body])
-    likenesses = [fingerprint(step).likenesses[0] for step in steps]
+    likenesses = [fingerprint(step.request).likenesses[0] for step in steps if step.foreseen]
     # A call that makes one write is like that write, whichever way the agent asks for it.
-    likenesses.insert(len(steps) == 1, _likeness(content, body))
+    likenesses.insert(1 if len(steps) == 1 else 0, _likeness(content, body))
     return Fingerprint(exact, tuple(likenesses), " ".join(keys + more))
 
 

@@ -1,27 +1,35 @@
-"""The repositories that a request acts on, as `host/owner/name` in lower case."""
+"""The git repository that a request is addressed to, in one spelling."""
 
-import re
-
-from proxy_addons.formats.readings import Reading
+from proxy_addons.formats.readings import PATH_HEADERS
 from proxy_addons.model.request import Request
-from proxy_addons.model.verdict import Operation
 
-_IN_PATH = {
-    "git": re.compile(r"(?i)(.*?)(?:\.git)?/(?:git-(?:receive|upload)-pack|info/lfs/.*)/?"),
-    "github": re.compile(r"(?i)(?:/api/v3)?/repos(/[^/]+/[^/]+)(?:/.*)?"),
-}
+_SERVICES = ("git-upload-pack", "git-receive-pack")
+_POSTED_TO = (*_SERVICES, "info/lfs/objects/batch", "info/lfs/locks/verify")
 
 
-def repositories_of(request: Request, reading: Reading, operation: Operation) -> list[str] | None:
-    """None if that can't be told."""
-    service, host = operation.name.partition(".")[0], request.target.authority
-    if service == "github":
-        host = host.removeprefix("api.").removeprefix("uploads.")
-    if operation.lookup == "github-ids":
-        names = request.findings.repositories
-        return None if names is None else [f"{host}/{name}".lower() for name in names]
-    if service not in _IN_PATH:
-        return []
-    if found := _IN_PATH[service].fullmatch(reading.path):
-        return [f"{host}{found[1]}".lower()]
-    return None if reading.path.lower().startswith("/repositories/") else []
+def advertised_repository(request: Request, answer_type: str) -> str | None:
+    """If this is a request for a repository's refs, and its answer has the type that git requires."""
+    for service in _SERVICES if request.method == "GET" else ():
+        if (request.target.query, answer_type) == (
+            f"service={service}",
+            f"application/x-{service}-advertisement",
+        ):
+            return _before(request, "info/refs")
+    return None
+
+
+def posted_repository(request: Request) -> str | None:
+    """None if a header asks for another path, of which nothing has been shown."""
+    if request.method != "POST" or not request.target.path.endswith(_POSTED_TO):
+        return None
+    if any(name.replace("_", "-") in PATH_HEADERS for name in request.headers.names()):
+        return None
+    return next(filter(None, (_before(request, ending) for ending in _POSTED_TO)), None)
+
+
+def _before(request: Request, ending: str) -> str | None:
+    """LFS adds `.git` to a remote's URL that lacks it."""
+    target = request.target
+    if not target.path.endswith(f"/{ending}"):
+        return None
+    return target.origin + target.path.removesuffix(f"/{ending}").removesuffix(".git")

@@ -138,6 +138,15 @@ passes = Table(
     Index("passes_rule", "agent", "rule", "expires_at"),
 )
 
+git_servers = Table(
+    "git_servers",
+    metadata,
+    _serial(),
+    *_required("repository"),
+    Column("expires_at", Double, nullable=False),
+    Index("git_servers_repository", "repository"),
+)
+
 approvers = Table(
     "approvers",
     metadata,

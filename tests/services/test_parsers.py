@@ -46,14 +46,15 @@ BOTH = f"query Q {{ viewer {{ id }} }} {MUTATION}"
         ("info/lfs/locks/verify", {"ref": {"name": "main"}}, git.LFS, "allowed"),
     ],
 )
-def test_git_on_any_host(path, body, kind, expected):
-    assert outcome(ask(f"POST example.com/app.git/{path}", body, kind)) == expected
+def test_git_on_a_forge(path, body, kind, expected):
+    assert outcome(ask(f"POST codeberg.org/app.git/{path}", body, kind)) == expected
 
 
 def test_a_compressed_fetch_is_read():
     body = gzip.compress(FETCH.encode())
     assert (
-        outcome(ask("POST a.com/git-upload-pack", body, git.FETCH, {"Content-Encoding": "gzip"})) == "allowed"
+        outcome(ask("POST codeberg.org/git-upload-pack", body, git.FETCH, {"Content-Encoding": "gzip"}))
+        == "allowed"
     )
 
 

@@ -122,6 +122,12 @@ CREATE TABLE escalations (
 	dismissed_at DOUBLE, 
 	PRIMARY KEY (id)
 );
+CREATE TABLE git_servers (
+	seq INTEGER NOT NULL, 
+	repository TEXT NOT NULL, 
+	expires_at DOUBLE NOT NULL, 
+	PRIMARY KEY (seq)
+);
 CREATE TABLE grants (
 	id TEXT NOT NULL, 
 	agent TEXT NOT NULL, 
@@ -240,6 +246,7 @@ CREATE INDEX refusals_step ON refusals (step, at);
 CREATE TRIGGER audit_no_update BEFORE UPDATE ON audit BEGIN SELECT RAISE(ABORT, 'the audit record is append-only'); END;
 CREATE TRIGGER audit_no_delete BEFORE DELETE ON audit BEGIN SELECT RAISE(ABORT, 'the audit record is append-only'); END;
 CREATE INDEX drafts_alike ON drafts (likeness);
+CREATE INDEX git_servers_repository ON git_servers (repository);
 CREATE INDEX grants_live ON grants (agent, expires_at);
 CREATE INDEX activity_draft ON activity (draft, at);
 CREATE INDEX activity_grant ON activity (grant);

@@ -1,7 +1,8 @@
 # Source control.
 services:
   - name: git
-    hosts: "*"
+    # On a host that is not named here, these are reads only once the repository has answered as git does.
+    hosts: ["*", github.com, gist.github.com, gitlab.com, bitbucket.org, codeberg.org, dev.azure.com, huggingface.co]
     operations:
       - {name: fetch, path: "*/git-upload-pack", parser: git-fetch, read: true}
       # Before a large push, git posts four bytes to learn whether it needs credentials.

@@ -12,6 +12,7 @@ down_revision = "0001"
 
 def upgrade() -> None:
     _bind_approvals()
+    _remember_git_servers()
     _keep_tokens()
     _decide_as_a_team()
     _index_activity()
@@ -33,6 +34,16 @@ def _bind_approvals() -> None:
     op.execute(
         "DELETE FROM grants WHERE approver != 'admin' AND approver NOT IN (SELECT name FROM approvers)"
     )
+
+
+def _remember_git_servers() -> None:
+    op.create_table(
+        "git_servers",
+        sa.Column("seq", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), primary_key=True),
+        sa.Column("repository", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+    )
+    op.create_index("git_servers_repository", "git_servers", ["repository"])
 
 
 def _keep_tokens() -> None:
