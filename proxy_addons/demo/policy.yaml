@@ -1,5 +1,8 @@
 version: 1
 
+agents:
+  - {name: shop-assistant, addresses: 127.0.0.1}
+
 approvals:
   wait: 0s
 

@@ -35,10 +35,12 @@ class Office:
         policy = parse_policy(json.dumps({"version": 1, "rules": RULES} | keys))
         self.judge, self.settings = Judge(policy), policy.approvals
 
-    def write(self, order=1, url=f"{API}/refunds", agent="a", method="POST", store=None, **fields):
+    def write(self, order=1, url=f"{API}/refunds", agent="a", method="POST", store=None, owner="", **fields):
         body = Bytes(json.dumps({"order": order, **fields}).encode())
         headers = Headers([("Content-Type", "application/json")])
-        return self.admit(Request(method, Target.parse(url), headers, body, Principal(agent)), store)
+        return self.admit(
+            Request(method, Target.parse(url), headers, body, Principal(agent, "", owner)), store
+        )
 
     def admit(self, request, store=None, agent=None):
         request = replace(request, principal=Principal(agent)) if agent else request

@@ -22,7 +22,8 @@ def test_the_demo_carries_out_what_a_newcomer_approves():
             link = next(line for line in demo.stdout if "Open http" in line).split()[-1]
             token = demo.stdout.readline().split()[-1]
             with httpx.Client(base_url=httpx.URL(link).join("/"), follow_redirects=True) as console:
-                assert "refund_order" in console.get(link).text
+                console.headers["Holdgate-Key"] = re.search(r'data-key="(\w+)"', console.get(link).text)[1]
+                assert "refund_order from shop-assistant, 975.00 in all" in console.get("/").text
                 console.headers["Authorization"] = f"Bearer {token}"
                 drafts = console.get("/api/holds").json()["items"]
                 refund = next(draft for draft in drafts if draft["operation"] == "refund_order")
