@@ -1,6 +1,7 @@
 """The one owner of every approved request: it claims a draft, sends it once, and stores the answer."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -8,6 +9,7 @@ from functools import partial
 from proxy_addons.agent_api.outcomes import rejection_in
 from proxy_addons.agent_api.replies import response_for, settled
 from proxy_addons.approvals import Draft, State
+from proxy_addons.approvals.sending import Route
 from proxy_addons.engine.core import Engine
 from proxy_addons.engine.flow import Flow, Source, no_client
 from proxy_addons.engine.messages import from_wire
@@ -20,7 +22,6 @@ from proxy_addons.runtime.config import CurrentConfig
 from proxy_addons.telemetry import metrics
 from proxy_addons.telemetry.log import error_verdict, log
 
-AT_ONCE = 16
 LARGEST_ANSWER = 256 << 20
 
 type _Ending = tuple[State, Callable[[], object]]
@@ -30,24 +31,36 @@ class Sender:
     def __init__(self, engine: Engine, store: AsyncStore, current: CurrentConfig) -> None:
         self._current = current
         self._engine, self._store, self._outcomes = engine, store, store.blocking.sending
-        self._sending: set[asyncio.Task[None]] = set()
+        self._sending: dict[asyncio.Task[None], Route] = {}
         self._stopping = False
 
     async def run(self) -> None:
         """Returns after `stop`, once the sends under way have ended."""
         while not self._stopping:
             with suppress(Stop):
-                while len(self._sending) < AT_ONCE and (
-                    draft := await self._store.call("", self._outcomes.claim_next)
+                while not self._stopping and (
+                    draft := await self._store.call("", self._outcomes.claim_next, self._busy())
                 ):
                     task = asyncio.create_task(self._send(draft))
-                    self._sending.add(task)
-                    task.add_done_callback(self._sending.discard)
+                    self._sending[task] = Route.of(draft)
+                    task.add_done_callback(self._sending.pop)
             await self._store.tick()
         await asyncio.gather(*self._sending)
 
     def stop(self) -> None:
-        self._stopping = True
+        """Start no more sends. What is approved stays so, for the next start or for another replica."""
+        self._stopping = self._store.stopping = True
+        self._store.poke()
+
+    def _busy(self) -> list[Route]:
+        """An origin that does not answer holds up only the same agent's other drafts to it."""
+        most = self._current.policy.budgets.sends
+        routes = Counter(self._sending.values())
+        agents = Counter(Route(route.agent) for route in self._sending.values())
+        return [
+            *(route for route, count in routes.items() if count >= most / 4),
+            *(route for route, count in agents.items() if count >= most),
+        ]
 
     async def _send(self, draft: Draft) -> None:
         state, record = await self._attempt(draft)
@@ -65,15 +78,16 @@ class Sender:
                 if flow.origin_status:
                     answer = await self._read_answer(flow)
                     return State.SENT, partial(self._finish, draft, flow, flow.origin_status, answer)
-                cause = flow.verdict.message
+                why = flow.verdict
         except Exception as error:
-            cause = error_verdict(error).message
+            why = error_verdict(error)
         if flow and flow.sent:
-            return State.UNKNOWN, partial(self._outcomes.lose, draft.id, cause)
-        if flow and flow.verdict.reason is Reason.SECRET_UNAVAILABLE:
-            lasts = flow.config.policy.approvals.expire
+            return State.UNKNOWN, partial(self._outcomes.lose, draft.id, why.message)
+        if why.reason in (Reason.SECRET_UNAVAILABLE, Reason.BUDGET):
+            cause = "" if why.reason is Reason.BUDGET else why.message
+            lasts = self._current.policy.approvals.expire
             return State.APPROVED, partial(self._outcomes.postpone, draft, cause, lasts)
-        return State.FAILED, partial(self._outcomes.fail, draft.id, cause)
+        return State.FAILED, partial(self._outcomes.fail, draft.id, why.message)
 
     def _finish(self, draft: Draft, flow: Flow, status: int, answer: Response) -> None:
         self._outcomes.finish(draft.id, status, answer, rejection=rejection_in(flow, answer))

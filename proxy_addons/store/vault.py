@@ -4,6 +4,7 @@ import json
 import secrets
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, astuple, dataclass
 from itertools import batched, chain
 from typing import Any, Literal
@@ -17,9 +18,10 @@ from proxy_addons.store.cipher import Cipher
 from proxy_addons.store.database import Database, StoreUnavailable
 from proxy_addons.store.tables import chunks, messages
 
-CHUNKS_AT_ONCE = 16
+CHUNKS_AT_ONCE = 32
 """Other writers get a turn between batches."""
-ABANDONED_AFTER = 3600
+ABANDONED_AFTER = 600
+"""Seconds since a message that belongs to nothing was last written to."""
 
 type Role = Literal["request", "answer", "preview"]
 
@@ -30,21 +32,36 @@ class Vault:
 
     def put(self, message: Request | Response) -> str:
         """It belongs to nothing until `attach`, and is erased if that never comes."""
+        if isinstance(message, Request):
+            self._database.check_room(message.body.size)
         return self.put_pieces(chain([json.dumps(_head(message)).encode()], message.body.chunks()))
 
     def put_pieces(self, pieces: Iterable[bytes]) -> str:
         """Each can be read by itself, with `read_chunk`."""
         name = secrets.token_hex(16)
+        try:
+            self._write(name, pieces)
+        except Exception:
+            self.discard(name)
+            raise
+        return name
+
+    def _write(self, name: str, pieces: Iterable[bytes]) -> None:
         for turn, batch in enumerate(batched(enumerate(pieces), CHUNKS_AT_ONCE)):
             rows = [
                 {"message": name, "number": n, "data": self._cipher.seal(f"{name} {n}", data)}
                 for n, data in batch
             ]
+            marking = messages.update().filter_by(id=name) if turn else messages.insert().values(id=name)
             with self._database.writing() as connection:
-                if turn == 0:
-                    connection.execute(messages.insert(), {"id": name, "created_at": time.time()})
+                if connection.execute(marking.values(created_at=time.time())).rowcount == 0:
+                    raise StoreUnavailable("Storing the message took too long.")
                 connection.execute(chunks.insert(), rows)
-        return name
+
+    def discard(self, name: str) -> None:
+        """Unless it was attached. If the store is down, the sweep does it later."""
+        with suppress(StoreUnavailable), self._database.writing() as connection:
+            self.erase_unattached(connection, name)
 
     def attach(self, connection: sa.Connection, name: str, draft: str, role: Role) -> None:
         attaching = messages.update().where(messages.c.id == name).values(draft=draft, role=role)
