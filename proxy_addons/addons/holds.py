@@ -6,6 +6,7 @@ from dataclasses import replace
 from email.utils import formatdate
 from functools import partial
 
+from proxy_addons.addons.sources import exposure_of
 from proxy_addons.agent_api.outcomes import rejection_in
 from proxy_addons.approvals import Draft, Kind, NextAction, State, Write
 from proxy_addons.approvals.admission import APPROVED
@@ -43,7 +44,7 @@ class Holds:
     async def request(self, flow: Flow) -> None:
         if flow.approved:
             flow.overrule(APPROVED)
-        elif (flow.writes or not flow.verdict.allowed) and not flow.egress.tool:  # its call was admitted
+        elif _needs_admission(flow) and not flow.egress.tool:  # its call was admitted
             write = await off_loop_if_large(partial(_as_write, flow), flow.egress)
             while not await self._admit(flow, write):
                 pass
@@ -166,8 +167,13 @@ class _Tap:
         return data
 
 
+def _needs_admission(flow: Flow) -> bool:
+    return flow.writes or not flow.verdict.allowed or bool(exposure_of(flow).why)
+
+
 def _as_write(flow: Flow, request: Request) -> Write:
-    return Write.of(request, flow.verdict, flow.config.judge.leaks.redact, _headers_as_written(flow))
+    write = Write.of(request, flow.verdict, flow.config.judge.leaks.redact, _headers_as_written(flow))
+    return replace(write, exposure=exposure_of(flow))
 
 
 def _headers_as_written(flow: Flow) -> Headers | None:

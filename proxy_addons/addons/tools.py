@@ -15,6 +15,7 @@ class Tools:
             return
         call = Call.read(flow.egress)
         if call.local:
-            flow.answer(as_json({"run": True, "claim": flow.draft}))
+            untrusted = flow.config.judge.sources.is_untrusted_tool(call.name)
+            flow.answer(as_json({"run": True, "claim": flow.draft, "untrusted": untrusted}))
         else:
             flow.answer(await self._runner.run(flow, call, flow.config.judge.tools.named(flow.egress)))

@@ -101,14 +101,17 @@ class _Watched:
         await self._inspected(content)
 
     async def _inspected(self, data: bytes) -> bytes:
-        if data and self._scan.wants(data):
-            feed = self._scan.feed
-            if trip := feed(data) if len(data) <= self._light else await asyncio.to_thread(feed, data):
-                await self._act_on(trip)
+        if data and self._scan.wants(data) and (trip := await self._fed(data)):
+            await self._act_on(trip)
         if self._scan.gap and not self._counted:
             self._counted = True
             metrics.UNSCANNED.labels(self._scan.gap).inc()
         return data
+
+    async def _fed(self, data: bytes) -> Trip | None:
+        if len(data) <= self._light:
+            return self._scan.feed(data)
+        return await RESPONSES.run(self._flow.principal.agent, partial(self._scan.feed, data))
 
     async def _act_on(self, trip: Trip) -> None:
         """Raises `Stop`, so that the text goes no further, in block mode or if the mark can't be stored."""

@@ -11,8 +11,11 @@ from proxy_addons.engine.flow import Flow
 from proxy_addons.model.request import Response
 from proxy_addons.model.verdict import Outcome, Reason, Stop, Verdict, refuse
 from proxy_addons.runtime.async_store import AsyncStore
-from proxy_addons.runtime.threads import off_loop_if_large
+from proxy_addons.runtime.reading import Untrusted, vouch
+from proxy_addons.runtime.threads import RESPONSES, off_loop_if_large
+from proxy_addons.screens.destinations import named_in
 from proxy_addons.screens.leaks import mask_keys
+from proxy_addons.screens.results import windows
 from proxy_addons.tools.calls import Call
 
 LONGEST_TEXT = 4000
@@ -40,6 +43,19 @@ class _Trip(BaseModel):
     excerpt: str
 
 
+class _Reading(BaseModel):
+    source: str
+    text: str
+    key: str = ""
+    tool: str | None = None
+    """With one, the text is untrusted only if the policy says that of the tool."""
+
+
+class _Task(BaseModel):
+    text: str
+    key: str
+
+
 class Reports:
     def __init__(self, store: AsyncStore) -> None:
         self._store = store
@@ -48,6 +64,8 @@ class Reports:
             ("POST", r"/holds/(\w+)/outcome", self._outcome),
             ("POST", r"/failures", self._failure),
             ("POST", r"/marks", self._mark),
+            ("POST", r"/readings", self._reading),
+            ("POST", r"/tasks", self._task),
         ]
 
     async def _claim(self, flow: Flow, draft_id: str) -> Response:
@@ -60,7 +78,9 @@ class Reports:
         if verdict.outcome is Outcome.REFUSED:
             await self._store.keep_trying(self._store.blocking.sending.fail, draft.id, verdict.message)
             raise Stop(verdict)
-        return as_json({"arguments": Call.read(request).arguments})
+        call = Call.read(request)
+        untrusted = flow.config.judge.sources.is_untrusted_tool(call.name)
+        return as_json({"arguments": call.arguments, "untrusted": untrusted})
 
     async def _outcome(self, flow: Flow, draft_id: str) -> Response:
         outcome, draft = _read(_Outcome, flow), await self._own_call(flow, draft_id)
@@ -100,6 +120,24 @@ class Reports:
         await self._store.call(
             flow.principal.name, self._store.blocking.marks.set, flow.principal.name, *evidence, seconds
         )
+        return as_json({})
+
+    async def _reading(self, flow: Flow) -> Response:
+        reading, rules = _read(_Reading, flow), flow.config.judge.sources
+        if rules.in_use and (reading.tool is None or rules.is_untrusted_tool(reading.tool)):
+            page = Untrusted(self._store, flow, _clean(flow, reading.source))
+            proven = await vouch(self._store, flow, (), reading.key)
+            for window in windows(reading.text):
+                if not proven:
+                    await page.ignore_links_to_known_hosts(window)
+                await page.note(window)
+        return as_json({})
+
+    async def _task(self, flow: Flow) -> Response:
+        task = _read(_Task, flow)
+        if flow.config.judge.sources.in_use:
+            named = await RESPONSES.run(flow.principal.agent, lambda: named_in(task.text))
+            await vouch(self._store, flow, named, task.key)
         return as_json({})
 
     async def _own_call(self, flow: Flow, draft_id: str) -> Draft:

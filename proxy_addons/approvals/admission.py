@@ -11,7 +11,7 @@ from proxy_addons.approvals.wording import draft_verdict
 from proxy_addons.approvals.writes import Write
 from proxy_addons.decision.admission import Facts, NextAction, Ruling, admit, rated_rules
 from proxy_addons.model.lifecycle import UNFINISHED, Event, Kind, State
-from proxy_addons.model.records import Draft, Grant, Mark
+from proxy_addons.model.records import Draft, Evidence, Grant
 from proxy_addons.model.verdict import Outcome, Reason, Verdict, refuse
 from proxy_addons.policy.approvals import Approvals
 from proxy_addons.policy.values import format_size
@@ -73,19 +73,24 @@ class _Transaction:
             return Admission(ruling.action, verdict, draft)
         if refusal := self._over_cap():
             return Admission(NextAction.REFUSE, refusal)
-        return self._hold(ruling.why, facts.twin, facts.mark, stored) if stored else None
+        evidence = facts.exposure.evidence or (facts.mark.evidence if facts.mark else None)
+        return self._hold(ruling.why, facts.twin, evidence, stored) if stored else None
 
     def _gather(self) -> Facts:
         store, connection, write = self._store, self._connection, self._write
         twin, alike = store.twins.find(connection, write.agent, write.fingerprint)
         rules = rated_rules(write.verdict)
+        grants = store.grants.find(connection, write.agent, write.operation, twin)
+        warned = {it.id: store.marks.behind_in(connection, it.draft) for it in grants if write.exposure.why}
         return Facts(
             now=self._now,
             twin=twin,
             alike=alike,
-            grants=store.grants.find(connection, write.agent, write.operation, twin),
+            grants=grants,
             mark=store.marks.on(connection, write.agent),
             passes={rule.name: count_passes(connection, write.agent, rule.name) for rule in rules},
+            exposure=write.exposure,
+            shown={grant: evidence.destinations for grant, evidence in warned.items() if evidence},
         )
 
     def _let_through(self, ruling: Ruling) -> Admission:
@@ -132,7 +137,7 @@ class _Transaction:
             Reason.DRAFT_LIMIT, f"The write is refused: {why}. Ask the user to decide on the others."
         )
 
-    def _hold(self, why: str, twin: Draft | None, mark: Mark | None, stored: _Stored) -> Admission:
+    def _hold(self, why: str, twin: Draft | None, evidence: Evidence | None, stored: _Stored) -> Admission:
         write = self._write
         creating = drafts.insert().values(
             **write.columns(),
@@ -140,7 +145,7 @@ class _Transaction:
             id=new_id(),
             state=State.HELD,
             why=why,
-            evidence=mark and self._store.marks.seal(mark.evidence),
+            evidence=evidence and self._store.marks.seal(evidence),
             created_at=self._now,
             expires_at=self._now + self._settings.expire,
             earlier_sent_at=twin and (twin.sent_at if twin.state is State.SENT else twin.earlier_sent_at),

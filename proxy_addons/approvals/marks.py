@@ -49,17 +49,20 @@ class Marks:
     def behind(self, draft_id: str) -> Evidence | None:
         """What the agent had read when it made this draft."""
         with self._database.reading() as connection:
-            sealed = connection.scalar(sa.select(drafts.c.evidence).filter_by(id=draft_id))
-        return self._open(sealed) if sealed else None
+            return self.behind_in(connection, draft_id)
+
+    def behind_in(self, connection: sa.Connection, draft_id: str) -> Evidence | None:
+        sealed = connection.scalar(sa.select(drafts.c.evidence).filter_by(id=draft_id))
+        return self.open(sealed) if sealed else None
 
     def seal(self, evidence: Evidence) -> bytes:
         return self._cipher.seal("evidence", json.dumps(astuple(evidence)).encode())
 
-    def _open(self, sealed: bytes) -> Evidence:
+    def open(self, sealed: bytes) -> Evidence:
         return Evidence(*json.loads(self._cipher.open("evidence", sealed)))
 
     def _live(self) -> sa.Select[*tuple[Any, ...]]:
         return marks.select().where(marks.c.expires_at > time.time())
 
     def _mark(self, row: Any) -> Mark:
-        return Mark(row.agent, self._open(row.evidence), row.created_at, row.expires_at)
+        return Mark(row.agent, self.open(row.evidence), row.created_at, row.expires_at)

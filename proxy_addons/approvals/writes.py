@@ -8,6 +8,7 @@ from proxy_addons.approvals.quorums import noted
 from proxy_addons.formats.redaction import safe_url
 from proxy_addons.model.lifecycle import Kind
 from proxy_addons.model.request import Headers, Request
+from proxy_addons.model.sources import UNEXPOSED, Exposure
 from proxy_addons.model.text import printable, shorten
 from proxy_addons.model.verdict import Operation, Verdict
 from proxy_addons.previews import Preview, preview_request
@@ -25,6 +26,7 @@ class Write:
     fingerprint: Fingerprint
     url: str
     redact: Redact
+    exposure: Exposure = UNEXPOSED
 
     @classmethod
     def of(cls, request: Request, verdict: Verdict, redact: Redact, written: Headers | None = None) -> Self:

@@ -3,7 +3,7 @@
 1. Its own draft is denied, unknown, on its way or answered: the write shares that draft's fate.
 2. A person approved this very write, and it was left for the retry to send: it goes.
 3. An unsettled draft has the same method, URL and content: only a person may let it go.
-4. A rule allows it, the agent is not marked and the rule's rate has room: it goes.
+4. A rule allows it, the rule's rate has room, and nothing that the run has read speaks against it: it goes.
 5. A grant covers it: it goes.
 6. It is held.
 """
@@ -15,6 +15,7 @@ from enum import Enum, auto
 from proxy_addons.decision.grants import covers, is_approval_of
 from proxy_addons.model.lifecycle import Kind, State
 from proxy_addons.model.records import Draft, Grant, Mark
+from proxy_addons.model.sources import UNEXPOSED, Exposure
 from proxy_addons.model.verdict import Reason, Verdict
 from proxy_addons.policy.approvals import Approvals
 from proxy_addons.policy.rules import Rule
@@ -54,6 +55,9 @@ class Facts:
     mark: Mark | None = None
     passes: Mapping[str, int] = field(default_factory=dict)
     """How many writes each of `rated_rules` has let by within its period."""
+    exposure: Exposure = UNEXPOSED
+    shown: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each grant, the destinations from untrusted text that its approver was warned of."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +107,8 @@ def _fate(twin: Draft, now: float, settings: Approvals) -> NextAction | None:
 def _objection(verdict: Verdict, facts: Facts) -> str:
     """Why the rules alone don't let the write go, or "" if they do."""
     held = "" if verdict.allowed else verdict.message or "It needs approval."
-    return f"{held or _past_rate(verdict, facts)} {_MARKED if facts.mark else ''}".strip()
+    marked = _MARKED if facts.mark and not facts.exposure.even_if_marked else ""
+    return " ".join(filter(None, [held or _past_rate(verdict, facts), facts.exposure.why, marked]))
 
 
 def _past_rate(verdict: Verdict, facts: Facts) -> str:
@@ -138,9 +143,10 @@ def _is_denied(draft: Draft, now: float) -> bool:
 def _grant(verdict: Verdict, facts: Facts) -> Grant | None:
     if verdict.reason in BEYOND_GRANTS:
         return None
+    suspects = set(facts.exposure.evidence.destinations if facts.exposure.evidence else ())
     for grant in facts.grants:
         # An upload that was approved after the mark was approved in sight of it.
         trusted = not facts.mark or (grant.for_retry and grant.created_at > facts.mark.created_at)
-        if trusted and covers(grant, verdict):
+        if trusted and suspects.issubset(facts.shown.get(grant.id, ())) and covers(grant, verdict):
             return grant
     return None

@@ -9,6 +9,7 @@ from dataclasses import replace
 from proxy_addons.decision.credentials import CredentialRules, replayable_if_signed
 from proxy_addons.decision.network import NetworkRules
 from proxy_addons.decision.rulebook import UNREAD, Rulebook
+from proxy_addons.decision.sources import SourceRules
 from proxy_addons.decision.streams import EMPTY_CALL, as_request, is_model_call, without_waiting
 from proxy_addons.decision.toolbox import Toolbox
 from proxy_addons.formats import grpc
@@ -28,6 +29,7 @@ class Judge:
         self.rulebook = Rulebook(policy)
         self.credentials = CredentialRules(policy.secrets)
         self.leaks = LeakScreen(policy, own or OwnSecrets())
+        self.sources = SourceRules(policy, self.leaks.redact)
         self.tools = Toolbox(policy, self.leaks, self.decide)
 
     def refusal_before_body(self, request: Request) -> Verdict | None:

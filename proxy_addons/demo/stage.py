@@ -31,7 +31,7 @@ class Stage:
 
 
 @contextmanager
-def running_gateway() -> Iterator[Stage]:
+def running_gateway(policy: Path = POLICY) -> Iterator[Stage]:
     (listen, admin), token = _free_addresses(), secrets.token_urlsafe(32)
     variables = {name: value for name, value in os.environ.items() if not name.startswith("HOLDGATE_")}
     with (
@@ -40,7 +40,7 @@ def running_gateway() -> Iterator[Stage]:
             base_url=f"http://{admin}", headers={"Authorization": f"Bearer {token}"}, trust_env=False
         ) as client,
         subprocess.Popen(
-            [*_SERVE, "--policy", POLICY, "--state", state, "--listen", listen, "--admin", admin],
+            [*_SERVE, "--policy", policy, "--state", state, "--listen", listen, "--admin", admin],
             env=variables | {"HOLDGATE_ADMIN_TOKEN": token},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,

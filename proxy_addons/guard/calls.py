@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Any, Self
 
 from pydantic_core import from_json, to_jsonable_python
@@ -43,6 +44,8 @@ class Permit:
     claim: str | None = None
     collects: bool = True
     """The result goes to the agent now. Otherwise the gateway keeps it for the next identical call."""
+    untrusted: bool = False
+    """Strangers write its result."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +60,11 @@ class Instead:
 
 
 class Calls:
-    def __init__(self, policy: Policy, link: Link, screen: Callable[[str, str], Verdict]) -> None:
+    def __init__(self, policy: Policy, link: Link, screen: Callable[..., Verdict]) -> None:
         self.ratings: dict[str, Risk] = {}
         self._entries = {tool.name: tool for tool in policy.tools}
         self._link, self._screen = link, screen
+        self._untrusted = [name for entry in policy.screens.results.untrusted for name in entry.tool]
         self._facts: dict[str, Fact] = {}
 
     def begin(self, name: str, arguments: dict[str, Any], rating: Risk | None = None) -> Permit | Instead:
@@ -69,14 +73,14 @@ class Calls:
             response = self._link.submit(call.as_request())
         except Unreachable as error:
             if self._only_reads(call):
-                return Permit(name)
+                return Permit(name, untrusted=any(fnmatchcase(name, each) for each in self._untrusted))
             return self._stopped(name, fail(Reason.NO_GATEWAY, f"{name} did not run. {error} Tell the user."))
         hold = response.headers.get("holdgate-hold")
         if verdict := verdict_in(response):
             return self._stopped(name, verdict, hold)
         match response.json():
-            case {"run": True, "claim": claim}:
-                return Permit(name, claim)
+            case {"run": True, "claim": claim, "untrusted": untrusted}:
+                return Permit(name, claim, untrusted=untrusted)
             case {"result": result}:
                 self._note(name, hold, done=True)
                 return Instead(result)
@@ -94,10 +98,9 @@ class Calls:
                 if draft["state"] == "approved" and draft["function"] and names(draft["function"]):
                     claim = self._link.post(f"/holds/{draft['id']}/claim")
                     if claim.is_success:
-                        yield (
-                            Permit(draft["function"], draft["id"], collects=False),
-                            claim.json()["arguments"],
-                        )
+                        call = claim.json()
+                        permit = Permit(draft["function"], draft["id"], False, call["untrusted"])
+                        yield permit, call["arguments"]
 
     def finish(self, permit: Permit, result: object) -> Notice | None:
         """A notice if the result must be kept from the agent."""
@@ -147,7 +150,7 @@ class Calls:
         return list(response.json()) if response.is_success else []
 
     def _withheld(self, permit: Permit, text: str) -> Notice | None:
-        verdict = self._screen(text, f"the result of {permit.name}")
+        verdict = self._screen(text, f"the result of {permit.name}", untrusted=permit.untrusted)
         if verdict.outcome in (Outcome.ALLOWED, Outcome.FLAGGED):
             return None
         return Notice(

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial, wraps
 from pathlib import Path
@@ -10,12 +11,13 @@ from typing import TYPE_CHECKING, Any, Protocol, Self, overload
 
 from proxy_addons.guard.calls import Calls, Notice
 from proxy_addons.guard.functions import GUARDED, Function
-from proxy_addons.guard.link import Link
+from proxy_addons.guard.link import KEY, Link, Unreachable
 from proxy_addons.guard.running import arun_approved, guarding, run_approved
 from proxy_addons.model.verdict import STOP_AND_ASK, Outcome, Verdict
 from proxy_addons.policy import load_policy
 from proxy_addons.policy.values import Risk
 from proxy_addons.screens import Screens
+from proxy_addons.screens.results import windows
 
 if TYPE_CHECKING:
     from proxy_addons.commands import Checker
@@ -47,10 +49,19 @@ class Guard:
     def check_input(self, text: str) -> Verdict:
         """Screen a task. This also starts it: `check_output` goes by the calls made from here on."""
         self._calls.forget_facts()
-        return self._counted("input", self._screens.input(text))
+        verdict = self._screens.input(text)
+        if verdict.allowed:
+            with suppress(Unreachable):  # then what the task names is not exempt, which errs towards asking
+                self._link.post("/tasks", {"text": text, "key": KEY})
+        return self._counted("input", verdict)
 
-    def check_result(self, text: str, source: str = "a tool's result") -> Verdict:
-        """Look for planted instructions. A flag marks the agent, so that its writes wait for a person."""
+    def check_result(self, text: str, source: str = "a tool's result", *, untrusted: bool = False) -> Verdict:
+        """Look for planted instructions. A flag marks the agent, so that its writes wait for a person.
+
+        Of `untrusted` text, the gateway also remembers the destinations.
+        """
+        for window in windows(text) if untrusted else ():
+            self._link.owe("/readings", {"source": source[:500], "text": window, "key": KEY})
         verdict = self._screens.result(text)
         if verdict.outcome is Outcome.FLAGGED:
             self._link.owe("/marks", {"source": source[:500], "excerpt": verdict.excerpt})
@@ -67,8 +78,10 @@ class Guard:
     async def acheck_input(self, text: str) -> Verdict:
         return await asyncio.to_thread(self.check_input, text)
 
-    async def acheck_result(self, text: str, source: str = "a tool's result") -> Verdict:
-        return await asyncio.to_thread(self.check_result, text, source)
+    async def acheck_result(
+        self, text: str, source: str = "a tool's result", *, untrusted: bool = False
+    ) -> Verdict:
+        return await asyncio.to_thread(self.check_result, text, source, untrusted=untrusted)
 
     async def acheck_command(self, text: str, folder: str | os.PathLike[str] = ".") -> Verdict:
         return await asyncio.to_thread(self.check_command, text, folder)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import threading
 from collections import deque
 from contextlib import suppress
@@ -18,7 +19,10 @@ if TYPE_CHECKING:
 DEFAULT_PROXY = "http://127.0.0.1:8080"
 PATIENCE = 30
 MOST_OWED = 1000
+KEY = secrets.token_hex(16)
+"""Tells the reports of this process from any that its model sends through a shell."""
 
+_TOO_MUCH = "/marks", {"source": "more results than could be reported to the gateway", "excerpt": ""}
 _OUTCOMES = {428: Outcome.HELD, 403: Outcome.REFUSED, 407: Outcome.REFUSED}
 
 
@@ -38,9 +42,8 @@ class Link:
         return self._send("GET", path)
 
     def post(self, path: str, body: object = None) -> "httpx.Response":
-        return self._send(
-            "POST", path, content=json.dumps(body), headers={"Content-Type": "application/json"}
-        )
+        content = json.dumps(body, ensure_ascii=False).encode(errors="replace")  # half a surrogate pair
+        return self._send("POST", path, content=content, headers={"Content-Type": "application/json"})
 
     def submit(self, call: Request, patience: float | None = None) -> "httpx.Response":
         """After all that is owed, so that no call overtakes a mark."""
@@ -54,13 +57,16 @@ class Link:
         """Tell the gateway now, or else before the next call."""
         if len(self._owed) < MOST_OWED:
             self._owed.append((path, body))
+        elif self._owed[-1] is not _TOO_MUCH:
+            self._owed.append(_TOO_MUCH)
         with suppress(Unreachable):
             self.settle()
 
     def settle(self) -> None:
         with self._paying:
             while self._owed:
-                self.post(*self._owed[0])
+                if self.post(*self._owed[0]).status_code == 429:
+                    raise Unreachable("The gateway is too busy with this agent's other requests.")
                 self._owed.popleft()
 
     def close(self) -> None:

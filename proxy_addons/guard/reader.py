@@ -8,7 +8,7 @@ import trafilatura
 
 from proxy_addons.formats.encoding import Undecodable, decode, take
 from proxy_addons.guard.core import Guard
-from proxy_addons.guard.link import verdict_in
+from proxy_addons.guard.link import KEY, verdict_in
 from proxy_addons.model.target import Target
 from proxy_addons.model.verdict import Outcome, Reason, Stop, fail, refuse
 
@@ -35,7 +35,9 @@ class PageReader:
         final = response.headers.get("holdgate-final-url") or str(response.url)
         text = _text_of(response, data, final)
         part, end = text[start : start + PART], start + PART
-        verdict = self._guard.check_result(part, final.partition("?")[0])
+        page = final.partition("?")[0]
+        self._link.owe("/readings", {"source": page, "text": part, "tool": "web_fetch", "key": KEY})
+        verdict = self._guard.check_result(part, page)
         if verdict.outcome not in (Outcome.ALLOWED, Outcome.FLAGGED):
             raise Stop(verdict)
         lines = [f"URL: {final}", f"Status: {response.status_code}"]

@@ -1,5 +1,6 @@
 """What the store hands out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from proxy_addons.model.lifecycle import Effect, Kind, State
@@ -79,10 +80,11 @@ class Grant:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """What tripped the wire."""
+    """What a run read that tripped the wire, or that named where its request goes."""
 
     page: str
     excerpt: str
+    destinations: Sequence[str] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,20 @@ class RuleLimits(Section):
     request_body: Size | None = None
 
 
-class Rule(Section):
+class Trust(Section):
+    """How far what a rule or a tool allows outlasts what the run has read."""
+
+    until_untrusted: bool = False
+    even_if_marked: bool = False
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.until_untrusted and self.even_if_marked:
+            raise ValueError("give until_untrusted or even_if_marked, not both.")
+        return self
+
+
+class Rule(Trust):
     name: Name
 
     host: Many[Host] = ()

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
+from proxy_addons.policy.conditions import PathPattern
 from proxy_addons.policy.hosts import Host
 from proxy_addons.policy.values import AnyCase, Duration, File, Many, Name, Section, Size, UniqueNames
 
@@ -45,11 +46,29 @@ class HostMode(Section):
     mode: Annotated[Mode, AnyCase]
 
 
+class Untrusted(Section):
+    """Somewhere that strangers write the text."""
+
+    host: Many[Host] = ()
+    path: Many[PathPattern] = ()
+    operation: Many[Phrase] = ()
+    tool: Many[Phrase] = ()
+
+    @model_validator(mode="after")
+    def _names_a_source(self) -> Self:
+        if bool(self.tool) == bool(self.host or self.path or self.operation):
+            raise ValueError("give either a tool, or any of host, path and operation.")
+        return self
+
+
 class Results(Section):
     mode: Annotated[Mode, AnyCase] = "flag"
     hosts: Many[HostMode] = ()
     blocklist: Blocklist = ()
     mark_for: Annotated[Duration, Field(gt=0)] = 3600
+    untrusted: Many[Untrusted] = ()
+    trusted_destinations: Many[Phrase] = ()
+    remember_for: Annotated[Duration, Field(gt=0)] = 24 * 3600
     read_ahead: Size = 1 << 20
     read_ahead_for: Duration = 0.5
     scan_limit: Size = 16 << 20

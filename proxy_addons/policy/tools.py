@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from proxy_addons.policy.approvers import Quorum
 from proxy_addons.policy.conditions import Method
+from proxy_addons.policy.rules import Trust
 from proxy_addons.policy.values import AnyCase, Many, Risk, Section, suggest
 
 TOOL_NAME = r"[A-Za-z0-9_.-]{1,128}"
@@ -69,7 +70,7 @@ class Step(Section):
         return self
 
 
-class Tool(Section):
+class Tool(Trust):
     name: Annotated[str, StringConstraints(pattern=f"^{TOOL_NAME}$")]
     action: Annotated[Literal["allow", "hold", "refuse"], AnyCase] | None = None
     risk: Risk | None = None

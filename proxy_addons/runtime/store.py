@@ -15,6 +15,7 @@ from proxy_addons.approvals.lists import Lists
 from proxy_addons.approvals.marks import Marks
 from proxy_addons.approvals.refusals import Refusals
 from proxy_addons.approvals.sending import Sending
+from proxy_addons.approvals.sightings import Sightings
 from proxy_addons.approvals.twins import Twins
 from proxy_addons.approvals.writes import Write
 from proxy_addons.model.lifecycle import MOVES, Event
@@ -35,7 +36,7 @@ from proxy_addons.store.vault import Vault
 SWEPT_AT_ONCE = 500
 TIDY_SECONDS = 60
 
-_EXPIRING = (tables.marks, tables.counters, tables.passes, tables.sessions)
+_EXPIRING = (tables.marks, tables.sightings, tables.counters, tables.passes, tables.sessions)
 
 
 class Store:
@@ -53,6 +54,7 @@ class Store:
         self.sending = Sending(database, self.drafts, self.vault, self._presence)
         self.tokens = Tokens(database, self.cipher, self._presence)
         self.marks = Marks(database, self.cipher, self.audit)
+        self.sightings = Sightings(database, self.cipher, self.marks)
         self.refusals = Refusals(database, self.cipher, self.audit)
         self.approvers = Approvers(database, self.cipher, self.audit, self.grants, admin_token)
         self.decisions = Decisions(database, self.audit, self.drafts, self.grants, self.approvers)

@@ -1,25 +1,29 @@
 """The tripwire's judgement: does a page or a tool's result try to instruct the agent?"""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from proxy_addons.model.text import printable, shorten
 from proxy_addons.model.verdict import CLEAN, Outcome, Reason, Stop, Verdict, refuse
 from proxy_addons.policy.hosts import HostSet
 from proxy_addons.policy.screens import Mode, Results
+from proxy_addons.screens import excerpts
 from proxy_addons.screens.blocklist import Blocklist
 from proxy_addons.screens.classifiers import Classifiers
 from proxy_addons.screens.keys import OwnSecrets
 from proxy_addons.screens.normal import undisguise, unescape
 from proxy_addons.screens.signs import signs_of
 
-EXCERPT = 200
 WINDOW = 256 * 1024
 OVERLAP = 1024
 """Long text is read in windows that share this much, so that memory is bounded."""
 
 # Unicode's tag characters show nothing, yet models read them. Their one honest use, in a flag, takes six.
 _INVISIBLE = re.compile("[\U000e0020-\U000e007e]{12,}")
+
+
+def windows(text: str) -> Iterator[str]:
+    return (text[start : start + WINDOW + OVERLAP] for start in range(0, len(text) or 1, WINDOW))
 
 
 class Trip(NamedTuple):
@@ -50,9 +54,8 @@ class ResultScreen:
     def check(self, text: str, host: str | None) -> Verdict:
         if (mode := self.mode_for(host)) == "off":
             return CLEAN
-        windows = (text[start : start + WINDOW + OVERLAP] for start in range(0, len(text), WINDOW))
         try:
-            return next((trip.verdict(mode) for trip in map(self.trip, windows) if trip), CLEAN)
+            return next((trip.verdict(mode) for trip in map(self.trip, windows(text)) if trip), CLEAN)
         except Stop as stop:
             return stop.verdict
 
@@ -73,7 +76,4 @@ class ResultScreen:
         return None
 
     def _excerpt(self, text: bytes, start: int) -> str:
-        # Masked before it is cut, or half a secret could show.
-        passage = text[start : start + 8 * EXCERPT + self._own.longest].decode(errors="ignore")
-        words = " ".join(self._own.redact(passage).split())
-        return shorten(printable(words.lstrip(".,:;!?> ")), EXCERPT)
+        return excerpts.from_start(text, start, self._own)

@@ -14,7 +14,8 @@ class SelfHosted:
     def __init__(self, policy: Policy) -> None:
         named = [*policy.network.allow_only, *policy.network.allow_private]
         named += (host for rule in policy.rules if rule.effect != "refuse" for host in rule.host)
-        named += (host for each in (*policy.services, *policy.secrets) for host in each.hosts)
+        named += (host for service in policy.services for host in service.hosts)
+        named += (host for secret in policy.secrets for host in secret.hosts)
         # A wildcard may cover strangers' hosts, as *.github.io does.
         self._named = HostSet(host for host in named if "*" not in host and "/" not in host)
 

@@ -1,4 +1,4 @@
-"""The tripwire over a body that arrives in chunks, in bounded memory."""
+"""The text of a body that arrives in chunks, read in bounded memory."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -13,11 +13,11 @@ _TEXT_TYPE = over_bytes(r"(?i)^\s*(?:text/|message/)|json|xml|yaml|javascript")
 _CONTROL_BYTE = over_bytes(r"[\x00-\x08\x0e-\x1a]")
 
 
-class Scan:
-    def __init__(self, screen: ResultScreen, content_type: str, content_encoding: str, limit: int) -> None:
+class Windows:
+    def __init__(self, content_type: str, content_encoding: str, limit: int) -> None:
         self.gap: Gap | None = None
         """Why some of the body went unread."""
-        self._screen, self._room, self._tail = screen, limit, b""
+        self._room, self._tail = limit, b""
         self._is_text = bool(_TEXT_TYPE.search(content_type.encode(errors="replace")))
         self._coding = content_encoding
         self._decoder: Decoder | None = None
@@ -32,16 +32,12 @@ class Scan:
             self._sniff(chunk)
         return not self.finished
 
-    def feed(self, chunk: bytes) -> Trip | None:
-        """The first trip that this chunk completes. Raises `Stop` if the classifier fails."""
-        trips = [trip for piece in self._readable(chunk) if (trip := self._read(piece))]
-        return trips[0] if trips else None
-
-    def _read(self, piece: bytes) -> Trip | None:
-        window = self._tail + piece
-        trip = self._screen.trip(window.decode(errors="ignore"))
-        self._tail = b"" if trip else window[-OVERLAP:]
-        return trip
+    def texts(self, chunk: bytes) -> Iterator[str]:
+        """Each starts with the end of the one before, so that no short match falls between two."""
+        for piece in self._readable(chunk):
+            window = self._tail + piece
+            self._tail = window[-OVERLAP:]
+            yield window.decode(errors="ignore")
 
     def _readable(self, chunk: bytes) -> Iterator[bytes]:
         for piece in self._decoded(chunk):
@@ -68,3 +64,19 @@ class Scan:
         self._is_text = not _CONTROL_BYTE.search(start[:1024])
         if not self._is_text:
             self.gap = "binary"
+
+
+class Scan(Windows):
+    """The tripwire over a body."""
+
+    def __init__(self, screen: ResultScreen, content_type: str, content_encoding: str, limit: int) -> None:
+        super().__init__(content_type, content_encoding, limit)
+        self._screen = screen
+
+    def feed(self, chunk: bytes) -> Trip | None:
+        """The first trip that this chunk completes. Raises `Stop` if the classifier fails."""
+        first = None
+        for text in self.texts(chunk):
+            if trip := self._screen.trip(text):
+                first, self._tail = first or trip, b""
+        return first

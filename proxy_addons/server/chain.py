@@ -18,6 +18,7 @@ from proxy_addons.addons.record import Record
 from proxy_addons.addons.redirects import Redirects
 from proxy_addons.addons.secrets import Secrets
 from proxy_addons.addons.size import Size
+from proxy_addons.addons.sources import Sources, UntrustedText
 from proxy_addons.addons.tools import Tools
 from proxy_addons.addons.tripwire import Tripwire
 from proxy_addons.addons.unframing import Unframing
@@ -41,12 +42,14 @@ def chain(store: AsyncStore, ca: bytes, own_ports: Collection[int], send: Send) 
         Judgement(),
         Rates(store),
         MintedInTime(tokens),
+        Sources(store),
         Holds(store),
         Tools(ToolRunner(send)),
         addresses,  # gives the clearance
         Activity(store),
         Hygiene(),
         Secrets(tokens),  # scrubs a Location before it is followed
+        UntrustedText(store),  # notes a Location before it is followed
         Redirects(addresses, record),
         Size(),
         UserAddonsInbound(),

@@ -98,6 +98,17 @@ marks = Table(
     Column("expires_at", Double, nullable=False),
 )
 
+sightings = Table(
+    "sightings",
+    metadata,
+    Column("agent", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("evidence", LargeBinary),
+    Column("expires_at", Double, nullable=False),
+    Index("sightings_by_age", "agent", "expires_at"),
+)
+
 refusals = Table(
     "refusals",
     metadata,

@@ -210,6 +210,14 @@ CREATE TABLE settings (
 	PRIMARY KEY (name)
 );
 INSERT INTO "settings" VALUES('key','d7431104e1facf4fa5496595695cc926d5d186fda6aa9e4ad45107ce90457e79');
+CREATE TABLE sightings (
+	agent TEXT NOT NULL, 
+	digest TEXT NOT NULL, 
+	kind TEXT NOT NULL, 
+	evidence BLOB, 
+	expires_at DOUBLE NOT NULL, 
+	PRIMARY KEY (agent, digest)
+);
 CREATE TABLE slack_messages (
 	draft TEXT NOT NULL, 
 	channel TEXT, 
@@ -246,6 +254,7 @@ CREATE INDEX refusals_step ON refusals (step, at);
 CREATE TRIGGER audit_no_update BEFORE UPDATE ON audit BEGIN SELECT RAISE(ABORT, 'the audit record is append-only'); END;
 CREATE TRIGGER audit_no_delete BEFORE DELETE ON audit BEGIN SELECT RAISE(ABORT, 'the audit record is append-only'); END;
 CREATE INDEX drafts_alike ON drafts (likeness);
+CREATE INDEX sightings_by_age ON sightings (agent, expires_at);
 CREATE INDEX git_servers_repository ON git_servers (repository);
 CREATE INDEX grants_live ON grants (agent, expires_at);
 CREATE INDEX activity_draft ON activity (draft, at);

@@ -12,6 +12,7 @@ down_revision = "0001"
 
 def upgrade() -> None:
     _bind_approvals()
+    _remember_destinations()
     _remember_git_servers()
     _keep_tokens()
     _decide_as_a_team()
@@ -135,3 +136,15 @@ def _note_outcomes() -> None:
         op.add_column("drafts", sa.Column(name, kind))
     by_status = "CASE WHEN status >= 400 THEN 'rejected' ELSE 'succeeded' END"
     op.execute(f"UPDATE drafts SET outcome = {by_status} WHERE state = 'sent'")
+
+
+def _remember_destinations() -> None:
+    op.create_table(
+        "sightings",
+        sa.Column("agent", sa.Text(), primary_key=True),
+        sa.Column("digest", sa.Text(), primary_key=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("evidence", sa.LargeBinary()),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+    )
+    op.create_index("sightings_by_age", "sightings", ["agent", "expires_at"])

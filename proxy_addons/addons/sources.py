@@ -1,0 +1,103 @@
+"""Remembers the destinations that untrusted text names, and tells admission when a request goes to one."""
+
+import asyncio
+from functools import partial
+from urllib.parse import unquote
+
+from proxy_addons.agent_api.replies import shown_url
+from proxy_addons.decision.conversations import users_words
+from proxy_addons.engine.bodies import Reader
+from proxy_addons.engine.flow import Flow
+from proxy_addons.formats.headers import end_to_end
+from proxy_addons.model.sources import UNEXPOSED, Exposure
+from proxy_addons.runtime.async_store import AsyncStore
+from proxy_addons.runtime.reading import Untrusted, recall, vouch
+from proxy_addons.runtime.threads import RESPONSES, off_loop_if_large
+from proxy_addons.screens.destinations import named_in
+from proxy_addons.screens.streams import Windows
+from proxy_addons.tools.calls import is_call
+
+_EXPOSURE = "exposure"
+_FROM_STRANGERS = "from strangers"
+"""The request, or one that redirected to it, goes where untrusted text led."""
+
+
+def exposure_of(flow: Flow) -> Exposure:
+    exposure: Exposure = flow.metadata.get(_EXPOSURE, UNEXPOSED)
+    return exposure
+
+
+class Sources:
+    def __init__(self, store: AsyncStore) -> None:
+        self._store = store
+
+    async def request(self, flow: Flow) -> None:
+        rules = flow.config.judge.sources
+        if not rules.in_use:
+            if flow.writes:
+                flow.metadata[_EXPOSURE] = rules.exposure(rules.stance(flow.egress, flow.verdict), {})
+            return
+        ask = partial(rules.question, verdict=flow.verdict, headers=end_to_end(flow.arrival.headers))
+        question = await off_loop_if_large(ask, flow.egress)
+        memory = await recall(self._store, flow, question.asks)
+        flow.metadata[_EXPOSURE] = rules.exposure(question, memory)
+        if rules.follows_strangers(question, memory):
+            flow.metadata[_FROM_STRANGERS] = True
+        elif not (flow.egress.tool or flow.metadata.get(_FROM_STRANGERS)):
+            await vouch(self._store, flow, [each for each in question.visits if each not in memory])
+        if flow.verdict.operation and flow.verdict.operation.inference:
+            await self._note_task(flow)
+
+    async def _note_task(self, flow: Flow) -> None:
+        named = await RESPONSES.run(flow.principal.agent, lambda: named_in(users_words(flow.egress)))
+        known = await recall(self._store, flow, named)
+        await vouch(self._store, flow, named - known.keys())
+
+
+class UntrustedText:
+    def __init__(self, store: AsyncStore) -> None:
+        self._store = store
+
+    async def responseheaders(self, flow: Flow) -> None:
+        request, headers = flow.egress, flow.head.headers
+        if is_call(request) or not is_untrusted(flow):
+            return
+        page = Untrusted(self._store, flow, shown_url(flow) or "", request.target.url)
+        if not flow.metadata.get(_FROM_STRANGERS):
+            page.ignore_links_in(unquote(request.target.query or ""))
+        onward = [f'href="{each}"' for each in headers.get_all("location")] + headers.get_all("link")
+        await page.note(" ".join(onward))
+        if flow.head.status_code != 101:
+            limit = flow.config.policy.screens.results.scan_limit
+            windows = Windows(headers.get("content-type", ""), headers.get("content-encoding", ""), limit)
+            flow.reader = _Noted(flow.reader, windows, page, flow.principal.agent)
+
+
+def is_untrusted(flow: Flow) -> bool:
+    """Whether strangers write the answer."""
+    by_policy = flow.config.judge.sources.is_untrusted(flow.egress, flow.verdict)
+    return by_policy or bool(flow.metadata.get(_FROM_STRANGERS))
+
+
+class _Noted:
+    def __init__(self, source: Reader, windows: Windows, page: Untrusted, agent: str) -> None:
+        self._source, self._windows, self._page, self._agent = source, windows, page, agent
+        self._data = b""
+        self._noting: asyncio.Task[None] | None = None
+
+    async def read(self) -> bytes:
+        """A reader that stops waiting, as the tripwire's does, gets the same chunk when it asks again."""
+        if not self._noting:
+            self._data = await self._source.read()
+            self._noting = asyncio.create_task(self._note(self._data))
+        await asyncio.shield(self._noting)
+        self._noting = None
+        return self._data
+
+    async def _note(self, data: bytes) -> None:
+        if data and self._windows.wants(data):
+            texts = self._windows.texts(data)
+            while (text := await RESPONSES.run(self._agent, partial(next, texts, None))) is not None:
+                await self._page.note(text)
+            if self._windows.gap == "size":
+                await self._page.note_unread_rest()
