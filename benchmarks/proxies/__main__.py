@@ -22,10 +22,14 @@ def _rules(count: int) -> list[dict[str, str]]:
 
 ALL = {"Holdgate": holdgate, "Squid": squid, "mitmdump": mitmdump, "no proxy": no_proxy}
 RACES = {
+    "idle": (loads.idle, ALL),
     "kept-alive": (loads.kept_alive, ALL),
+    "http2": (loads.kept_alive_http2, {who: it for who, it in ALL.items() if it is not squid}),
     "connections": (loads.new_connections, ALL),
     "both-ends": (loads.new_at_both_ends, ALL),
     "download": (loads.download, ALL),
+    "model-call": (loads.model_call, ALL),
+    "first-token": (loads.first_token, ALL),
     "git": (loads.git_clone, ALL),
     "pip": (loads.pip_install, ALL),
     "npm": (loads.npm_install, ALL),

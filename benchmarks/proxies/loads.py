@@ -1,16 +1,22 @@
 """The work. Each load checks that it was done, and gives its figures by name."""
 
+import json
 import os
 import re
+import ssl
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPSConnection
+from itertools import cycle
 from pathlib import Path
+from pydoc_data.topics import topics
+from statistics import median
 
 from benchmarks.proxies.contenders import Proxy
-from benchmarks.proxies.content import KEPT, NPM_PACKAGES, PYTHON_PACKAGES, URL
+from benchmarks.proxies.content import KEPT, MODELS, NPM_PACKAGES, PYTHON_PACKAGES, URL
 
 type Figures = dict[str, float]
 
@@ -19,6 +25,10 @@ PAGE = f"{URL}/files/page.html"
 
 def kept_alive(proxy: Proxy) -> Figures:
     return requests(proxy, 3200, "-c", "16")
+
+
+def kept_alive_http2(proxy: Proxy) -> Figures:
+    return requests(proxy, 3200, "-c", "16", "-h2")
 
 
 def new_connections(proxy: Proxy) -> Figures:
@@ -35,6 +45,22 @@ def download(proxy: Proxy) -> Figures:
         size = run(proxy, "curl", "-sf", "-o", os.devnull, "-w", "%{size_download}", f"{URL}/files/200MB.bin")
     assert size == "200000000"
     return figures | {"peak MB": proxy.megabytes()}
+
+
+def model_call(proxy: Proxy) -> Figures:
+    """A conversation of 1 MB."""
+    with _measured(proxy) as figures:
+        _ask_model(proxy, 1_000_000, times=40)
+    return {"CPU ms": figures["CPU s"] * 1000 / 40}
+
+
+def first_token(proxy: Proxy) -> Figures:
+    """From the start of a 20 KB call to the first event of its answer."""
+    return {"ms": median(_ask_model(proxy, 20_000, times=200)) * 1000}
+
+
+def idle(proxy: Proxy) -> Figures:
+    return {"MB": proxy.megabytes("VmRSS")}
 
 
 def git_clone(proxy: Proxy) -> Figures:
@@ -77,11 +103,11 @@ def requests(proxy: Proxy, count: int, *options: str, url: str = PAGE) -> Figure
     with _measured(proxy) as figures:
         report = run(proxy, "hey", "-n", str(count), *options, *through, url)
     assert f"[200]\t{count} responses" in report, report
-    median = float(re.findall(r"50%+ in ([\d.]+)", report)[0])
+    middle = float(re.findall(r"50%+ in ([\d.]+)", report)[0])
     return {
         "CPU ms": figures["CPU s"] * 1000 / count,
         "a second": count / figures["wall s"],
-        "ms": median * 1000,
+        "ms": middle * 1000,
     }
 
 
@@ -93,6 +119,28 @@ def run(proxy: Proxy, *command: str | Path) -> str:
         done = subprocess.run(command, env=variables, cwd=home, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def _ask_model(proxy: Proxy, size: int, times: int) -> list[float]:
+    """How long each call, on one connection, waited for the first bytes of its answer's body."""
+    pages = cycle(text[:2000] for text in topics.values())
+    messages: list[object] = []
+    while len(body := json.dumps({"model": "any", "stream": True, "messages": messages})) < size:
+        messages += [{"role": "user", "content": [{"type": "text", "text": next(pages)}]} for _ in range(5)]
+    trust = ssl.create_default_context(cafile=proxy.ca)
+    connection = HTTPSConnection(*(("127.0.0.1", proxy.port) if proxy.port else (MODELS, 443)), context=trust)
+    if proxy.port:
+        connection.set_tunnel(MODELS)
+    waits = []
+    with closing(connection):
+        for _ in range(times):
+            start = time.perf_counter()
+            connection.request("POST", "/v1/chat/completions", body, {"Content-Type": "application/json"})
+            answer = connection.getresponse()
+            assert answer.read(1) and answer.status == 200
+            waits.append(time.perf_counter() - start)
+            answer.read()
+    return waits
 
 
 @contextmanager

@@ -23,7 +23,7 @@ http {{
   access_log off; keepalive_requests 1000000; client_body_temp_path {work}/bodies;
   types {{ text/html html; application/json json; }} default_type application/octet-stream;
   server {{
-    listen {address}:443 ssl backlog=4096; root {content}; index index.html;
+    listen {address}:443 ssl http2 backlog=4096; root {content}; index index.html;
     ssl_protocols TLSv1.3; ssl_certificate {work}/origin.pem; ssl_certificate_key {work}/origin.pem;
     location /npm/ {{ try_files $uri $uri/listing.json =404; }}
     location = /app.git/info/refs {{
@@ -35,10 +35,13 @@ http {{
     location /refunds {{ return 200 ok; }}
   }}
   server {{
-    listen {address}:443 ssl; server_name {models}; client_max_body_size 0;
+    listen {address}:443 ssl; server_name {models}; client_max_body_size 0; client_body_buffer_size 2m;
     ssl_certificate {work}/models.pem; ssl_certificate_key {work}/models.pem;
-    location / {{ return 200 ok; }}
+    location / {{  # through a second server, so that the whole call is read first
+      proxy_pass http://127.0.0.1:8099; proxy_pass_request_body off; proxy_set_header Content-Length "";
+    }}
   }}
+  server {{ listen 127.0.0.1:8099; default_type text/event-stream; return 200 "data: ok\\n\\n"; }}
 }}
 """
 
