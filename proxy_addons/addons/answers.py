@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from proxy_addons.agent_api.replies import response_for, settled, shown_url
 from proxy_addons.approvals import Refusal
-from proxy_addons.decision.suggestions import rule_allowing
+from proxy_addons.decision.suggestions import change_allowing
 from proxy_addons.engine.flow import NOWHERE, Flow
 from proxy_addons.model.verdict import STOP_AND_ASK, Outcome, Reason, Stop
 from proxy_addons.runtime.async_store import AsyncStore
@@ -45,7 +45,9 @@ class Answers:
         config, request, verdict = flow.config, flow.egress, flow.verdict
         known = request.target is not NOWHERE
         suggestion = (
-            await off_loop_if_large(lambda it: rule_allowing(it, verdict), request) if known else None
+            await off_loop_if_large(lambda it: change_allowing(config.judge, it, verdict), request)
+            if known
+            else None
         )
         suggestion = flow.metadata["suggestion"] = suggestion and config.judge.leaks.redact(suggestion)
         refusal = Refusal(

@@ -56,7 +56,7 @@ class Lists:
         count = sa.func.count()
         query = sa.select(drafts.c.agent, count).filter_by(state=State.HELD).group_by(drafts.c.agent)
         with self._database.reading() as connection:
-            return dict(connection.execute(query.order_by(count, drafts.c.agent).limit(limit)).tuples().all())
+            return dict(connection.execute(query.order_by(count, drafts.c.agent).limit(limit)).all())
 
     def decided(self, wanted: Filter, limit: int, before: int | None = None) -> list[Decided]:
         """In the order of the decisions. A draft that nobody decided is listed as it expired."""

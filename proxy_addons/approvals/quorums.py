@@ -1,24 +1,24 @@
 """Who may decide a draft: the quorums that apply to it, and how far its approvals have got."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
 from proxy_addons.approvals.approvers import Approver
+from proxy_addons.model.verdict import Verdict
 from proxy_addons.policy import Policy
 from proxy_addons.policy.approvers import Quorum
-from proxy_addons.policy.rules import Rule
 
 
-def noted(rules: Iterable[Rule]) -> str:
-    """What a draft keeps of the rules that judged it, so that renaming one does not open the draft to all."""
-    return json.dumps(
-        {
-            rule.name: rule.approvers and rule.approvers.model_dump(by_alias=True, exclude_unset=True)
-            for rule in rules
-        }
-    )
+def noted(verdict: Verdict) -> str:
+    """What a draft keeps of the rules that had a say in it, so that renaming one does not open it to all."""
+    verdicts = [step.verdict for step in verdict.steps] or [verdict]
+    notes: dict[str, object] = {}
+    for rule in (rule for each in verdicts for rule in (each.rule, *each.rivals)):
+        quorum = rule and rule.approvers
+        notes[rule.name if rule else ""] = quorum and quorum.model_dump(by_alias=True, exclude_unset=True)
+    return json.dumps(notes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,10 @@ class Quorums:
             self.rules.get(name, None if quorum is None else Quorum.model_validate(quorum))
             for name, quorum in then.items()
         ]
-        return list(filter(None, [*named, self.tools.get(operation)])) or [self.default]
+        tool = self.tools.get(operation)
+        return list(
+            dict.fromkeys([*(quorum or tool or self.default for quorum in named), *filter(None, [tool])])
+        )
 
 
 NO_QUORUMS = Quorums()
@@ -77,7 +80,7 @@ class Ballot:
     @property
     def tally(self) -> str:
         """For people, when not just anyone's approval will do."""
-        groups = " and ".join(" or ".join(quorum.groups) for quorum in self.quorums if quorum.groups)
+        groups = " and ".join(dict.fromkeys(" or ".join(it.groups) for it in self.quorums if it.groups))
         among = f" from {groups}" if groups else ""
         if agreed := self.agreed:
             return f"{len(agreed)} of {self.needed} approvals{among}: {', '.join(agreed)}."

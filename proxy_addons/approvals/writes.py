@@ -57,12 +57,11 @@ class Write:
     def columns(self) -> dict[str, object]:
         """What a draft says of the write."""
         operation, risk = self.operation, self.operation.risk
-        verdicts = [self.verdict, *(step.verdict for step in self.verdict.steps)]
         return {
             "kind": self.kind,
             "agent": self.agent,
             "owner": self.request.principal.owner or None,
-            "quorums": noted(verdict.rule for verdict in verdicts if verdict.rule),
+            "quorums": noted(self.verdict),
             "summary": operation.summary,
             "method": self.request.method,
             "url": self.url,

@@ -10,7 +10,7 @@ from proxy_addons.cli.options import Misuse, policy_option, read_policy
 from proxy_addons.cli.output import say
 from proxy_addons.decision.examples import judge_example
 from proxy_addons.decision.judge import Judge
-from proxy_addons.decision.suggestions import rule_allowing
+from proxy_addons.decision.suggestions import change_allowing
 from proxy_addons.policy import Policy, PolicyError
 from proxy_addons.policy.examples import Example
 from proxy_addons.policy.values import suggest
@@ -66,16 +66,19 @@ def explain(
     example = Example.model_construct(
         method=method.upper(), url=url, headers=fields, body=data, push=push, agent=agent
     )
-    verdict, request = judge_example(judge_for(policy), example)
+    judge = judge_for(policy)
+    verdict, request = judge_example(judge, example)
     operation = verdict.operation
     facts = {
         "Verdict": f"{verdict.outcome} ({verdict.reason})",
         "Rule": verdict.rule and verdict.rule.name,
         "Operation": operation and f"{operation.name}: {operation.summary}",
         "Why": verdict.message,
-        "To allow": request and rule_allowing(request, verdict),
     }
     for label, value in facts.items():
         if value:
             say(f"{label:<11}{value}")
+    change = request and change_allowing(judge, request, verdict)
+    for number, line in enumerate(change.split("\n") if change else ()):
+        say(f"{'' if number else 'To allow':<11}{line}")
     sys.exit(0 if verdict.allowed else 1)

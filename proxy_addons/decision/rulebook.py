@@ -1,6 +1,7 @@
 """What a request does, and whether it may: the policy's rules first, then the services, then the default."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 
 from proxy_addons.decision.bounds import bounded
@@ -25,7 +26,7 @@ _ASK = "Use an approved tool, or ask the user to add a rule for it."
 class Rulebook:
     def __init__(self, policy: Policy) -> None:
         """Raises PolicyError if a rule names an operation that no service has."""
-        self._policy = policy
+        self.policy = policy
         self._rules = RuleIndex(policy.rules)
         self._services = Services(policy.services)
         for rule in policy.rules:
@@ -43,7 +44,7 @@ class Rulebook:
             verdicts = [self._judge(content, reading) for reading in ways]
         except Stop as stop:
             return stop.verdict
-        verdict = max(verdicts, key=_severity)
+        verdict = _strictest(verdicts)
         if verdict.outcome is not Outcome.REFUSED and request.body.size > (
             limit := self._limit(verdict.rule)
         ):
@@ -51,6 +52,18 @@ class Rulebook:
         assert verdict.operation
         operation = bounded(verdict.operation, content, ways)
         return verdict if operation is verdict.operation else replace(verdict, operation=operation)
+
+    def candidates(self, request: Request) -> list[Rule]:
+        """In order, the rules that some reading of the request might match."""
+        ways = readings(Content(request))
+        names = {rule.name for way in ways for rule in self._rules.candidates(request, way)}
+        return [rule for rule in self.policy.rules if rule.name in names] if names else []
+
+    def with_only(self, rules: list[Rule]) -> "Rulebook":
+        """For trying a change out, without loading the services again."""
+        trial = copy(self)
+        trial._rules = RuleIndex(rules)
+        return trial
 
     def is_forge(self, host: str) -> bool:
         return self._services.is_forge(host)
@@ -84,7 +97,7 @@ class Rulebook:
 
     def _limit(self, rule: Rule | None) -> int:
         own = rule.limits.request_body if rule else None
-        return self._policy.limits.request_body if own is None else own
+        return self.policy.limits.request_body if own is None else own
 
     def _judge(self, content: Content, reading: Reading) -> Verdict:
         meaning = self._services.meaning(content, reading)
@@ -94,7 +107,7 @@ class Rulebook:
                 possible.append(_by_rule(rule, rated))
             bounded |= sets_bounds(rule, rated)
         if possible:
-            return max(possible, key=_severity)
+            return _strictest(possible)
         return self._by_default(meaning.operation, content.request, bounded)
 
     def _matches(
@@ -115,7 +128,7 @@ class Rulebook:
             return Verdict(Outcome.ALLOWED, Reason.READ, operation=operation)
         if operation.risk and not operation.risk.held:
             return Verdict(Outcome.ALLOWED, Reason.RULE, operation=operation)
-        unmatched = self._policy.unmatched_writes_of(request.principal.agent)
+        unmatched = self.policy.unmatched_writes_of(request.principal.agent)
         if operation.risk or unmatched == "hold":
             return Verdict(Outcome.HELD, Reason.HELD, why_held(operation.risk), operation=operation)
         if unmatched == "observe" and not bounded:
@@ -131,6 +144,14 @@ def why_held(risk: Risk | None) -> str:
         return "It hands a stored secret to the agent."
     reasons = ["moves money"] * risk.money + ["can't be undone"] * (not risk.reversible)
     return f"It {' and '.join(reasons)}."
+
+
+def _strictest(verdicts: list[Verdict]) -> Verdict:
+    """An ambiguous request can't choose who approves it: every rule that might hold it has a say."""
+    verdict = max(verdicts, key=_severity)
+    others = (each for each in verdicts if each is not verdict and each.outcome is Outcome.HELD)
+    rivals = tuple(rule for each in others for rule in (each.rule, *each.rivals))
+    return replace(verdict, rivals=verdict.rivals + rivals) if rivals else verdict
 
 
 def _severity(verdict: Verdict) -> tuple[int, bool, bool]:

@@ -150,6 +150,8 @@ class Verdict:
     excerpt: str = ""
     """Of a flagged text, the passage that tripped the wire."""
     steps: tuple[Step, ...] = ()
+    rivals: tuple[Rule | None, ...] = ()
+    """Other rules that might hold the request, were it read another way. None stands for the default."""
 
     @property
     def allowed(self) -> bool:
