@@ -26,7 +26,6 @@ _GRANTS: Columns = {
     "UP TO": lambda grant: grant["amount"] or grant["recipients"] or "-",
     "TARGET": lambda grant: grant["target"],
 }
-_RETRY = "You approve the target, not the content: the agent's retry is let through to"
 
 id_argument = click.argument("id")
 
@@ -65,7 +64,7 @@ def approve(remote: Remote, id: str, duration: str | None, uses: int | None) -> 
         return
     say(f"Approved {draft['id']}: {draft['summary']}")
     if draft["kind"] == "retry":
-        say(f"{_RETRY} {draft['target']}. That ends {relative(draft['expires_at'])}.")
+        say(f"The agent must now repeat the same request. The approval ends {relative(draft['expires_at'])}.")
     if not grant and (duration or uses):
         say("No grant was opened, because not everyone who approved asked for one.")
     if grant:

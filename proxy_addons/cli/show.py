@@ -89,6 +89,8 @@ def _facts(draft: dict[str, Any], evidence: dict[str, str] | None) -> dict[str, 
         "Risk": undoing + (", moves money" if draft["money"] else ""),
         "Had read": evidence and f"{evidence['page']}: {evidence['excerpt']}",
         "Earlier": draft["earlier_sent_at"] and f"The same was sent {relative(draft['earlier_sent_at'])}.",
+        "Keys": draft["keys"] > 1
+        and f"It was asked for with {draft['keys']:,} different idempotency keys. Approving sends it once.",
         "Opens": draft["opens"] and f"Approving also lets through, unseen: {draft['opens']}",
         "Retry": draft["kind"] == "retry"
         and "The gateway can't send this itself. Approving lets the retry through.",

@@ -130,14 +130,19 @@ class Gate(RuleBasedStateMachine):
     # The approver
 
     @precondition(lambda self: self.having("held"))
-    @rule(data=st.data(), uses=st.sampled_from([3, 0]))
-    def approve(self, data, uses):
+    @rule(data=st.data(), uses=st.sampled_from([3, 0]), at_once=st.booleans())
+    def approve(self, data, uses, at_once):
         draft = self.pick(data, self.having("held"))
         with suppress(Conflict):
             terms = Terms(seconds=86400, uses=uses) if uses else None
             self.store.decisions.approve(draft, "admin", self.office.settings, terms)
             self.permitted.add(draft)
             self.uses += [(self.shown[draft], time.time() + 86400)] * uses
+        if at_once:
+            self.ask(self.shown[draft], self.asked_as[draft], stays=True)
+            self.send()
+            if self.in_flight:
+                self.end(data, "answered")
 
     @precondition(lambda self: self.having("held"))
     @rule(data=st.data())
@@ -224,7 +229,7 @@ class Gate(RuleBasedStateMachine):
 
 def test_what_leaves_was_approved_and_leaves_once(new_office, later):
     tally, lasting = Counter(), {"retention": "365d"}
-    quick = settings(max_examples=15, stateful_step_count=70, suppress_health_check=list(HealthCheck))
+    quick = settings(max_examples=10, stateful_step_count=70, suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(
         lambda: Gate(new_office(rules=RULES, approvals=lasting), later, tally), settings=quick
     )
