@@ -145,7 +145,7 @@ class Holds:
         flow.metadata[_COLLECTING] = True  # even if the database's reply is lost
         first = flow.metadata[_COLLECTING] = self._store.blocking.sending.start_collecting(draft.id)
         answer = self._store.blocking.vault.answer(draft.id) if first or waited else None
-        return answer and self._store.local_copy(answer)
+        return answer and self._store.local_copy(answer, flow.principal.agent)
 
 
 class _Tap:

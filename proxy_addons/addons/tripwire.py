@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from proxy_addons.agent_api.replies import shown_url
+from proxy_addons.engine.budgets import Lease
 from proxy_addons.engine.flow import Flow
 from proxy_addons.formats.protobuf import strings_in
 from proxy_addons.model.request import Message
@@ -78,15 +79,17 @@ class _Watched:
         self._counted = False
 
     async def read_ahead(self) -> None:
-        """Scan the start of the body while the head can still say what was found."""
-        ahead = bytearray()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(self._settings.read_ahead_for):
-                while len(ahead) < self._settings.read_ahead and (data := await self._source.read()):
-                    ahead += data
-                    if not self._scan.wants(data):
-                        break
-        self._ahead = await self._inspected(bytes(ahead))
+        """Scan the start of the body while the head can still say what was found, memory allowing."""
+        ahead, memory = bytearray(), self._store.shares.of(self._flow.principal.agent).memory
+        with Lease(memory) as held:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._settings.read_ahead_for):
+                    while len(ahead) < self._settings.read_ahead and (data := await self._source.read()):
+                        ahead += data
+                        held.resize(2 * len(ahead), force=True)
+                        if not self._scan.wants(data) or memory.used > memory.left:
+                            break
+            self._ahead = await self._inspected(bytes(ahead))
 
     async def read(self) -> bytes:
         ahead, self._ahead = self._ahead, b""

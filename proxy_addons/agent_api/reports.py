@@ -71,7 +71,9 @@ class Reports:
     async def _claim(self, flow: Flow, draft_id: str) -> Response:
         draft = await self._own_call(flow, draft_id)
         stored = await self._store.call(flow.principal.name, self._store.blocking.vault.request, draft.id)
-        request = stored and await self._store.call(flow.principal.name, self._store.local_copy, stored)
+        request = stored and await self._store.call(
+            flow.principal.name, self._store.local_copy, stored, flow.principal.agent
+        )
         if not (request and await self._store.claim_for_agent(draft, flow.config.policy.approvals.report)):
             return problem(409, "The draft is not approved, or has been claimed.")
         verdict = await off_loop_if_large(flow.config.judge.decide, request)

@@ -44,14 +44,18 @@ def settle(store: "Store", write: Write, settings: Approvals) -> Admission:
     with store.database.writing() as connection:
         if admission := _Transaction(store, connection, write, settings).run(None):
             return admission
-    stored: _Stored = {
-        "preview": put_preview(store.vault, write.preview()),
-        "request": store.vault.put(write.request),
-    }
-    with store.database.writing() as connection:
-        admission = _Transaction(store, connection, write, settings).run(stored)
+    stored: _Stored = {}
+    try:
+        stored["preview"] = put_preview(store.vault, write.preview())
+        stored["request"] = store.vault.put(write.request)
+        with store.database.writing() as connection:
+            admission = _Transaction(store, connection, write, settings).run(stored)
+            for name in stored.values():
+                store.vault.erase_unattached(connection, name)
+    except Exception:
         for name in stored.values():
-            store.vault.erase_unattached(connection, name)
+            store.vault.discard(name)
+        raise
     assert admission
     return admission
 

@@ -32,7 +32,7 @@ _STOPPING = fail(
 class AsyncStore:
     def __init__(self, blocking: Store, shares: Shares) -> None:
         self.blocking = blocking
-        self.shares, self.spool_folder = shares, shares.spool_folder
+        self.shares = shares
         self._threads = ThreadPoolExecutor(THREADS, "store")
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._waiting: dict[str, dict[asyncio.Future[State], Collection[State]]] = defaultdict(dict)
@@ -84,7 +84,7 @@ class AsyncStore:
     async def settle(self) -> None:
         await asyncio.gather(*self._owed)
 
-    def local_copy[T: (Request, Response)](self, message: T, agent: str = "") -> T:
+    def local_copy[T: (Request, Response)](self, message: T, agent: str) -> T:
         """On a thread: copy a stored body, so that the store can't fail halfway through sending it."""
         spool = Spool(self.shares.of_sends(agent))
         for chunk in message.body.chunks():
