@@ -6,18 +6,23 @@ from urllib.parse import unquote
 
 from proxy_addons.agent_api.replies import shown_url
 from proxy_addons.decision.conversations import users_words
+from proxy_addons.decision.streams import as_request
 from proxy_addons.engine.bodies import Reader
 from proxy_addons.engine.flow import Flow
 from proxy_addons.formats.headers import end_to_end
+from proxy_addons.formats.protobuf import strings_in
+from proxy_addons.model.request import NO_HEADERS, Message
 from proxy_addons.model.sources import UNEXPOSED, Exposure
+from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.reading import Untrusted, recall, vouch
 from proxy_addons.runtime.threads import RESPONSES, off_loop_if_large
 from proxy_addons.screens.destinations import named_in
+from proxy_addons.screens.results import windows
 from proxy_addons.screens.streams import Windows
 from proxy_addons.tools.calls import is_call
 
-_EXPOSURE = "exposure"
+_EXPOSURE, _PAGE = "exposure", "untrusted page"
 _FROM_STRANGERS = "from strangers"
 """The request, or one that redirected to it, goes where untrusted text led."""
 
@@ -48,6 +53,15 @@ class Sources:
         if flow.verdict.operation and flow.verdict.operation.inference:
             await self._note_task(flow)
 
+    async def message(self, flow: Flow, message: Message) -> None:
+        """A stream's message can't wait for a person. One who approved the stream has been warned already."""
+        rules = flow.config.judge.sources
+        if rules.in_use and message.outward and flow.writes and not exposure_of(flow).why:
+            ask = partial(rules.question, verdict=flow.verdict, headers=NO_HEADERS)
+            question = await off_loop_if_large(ask, as_request(flow.egress, message))
+            if why := rules.exposure(question, await recall(self._store, flow, question.asks)).why:
+                raise Stop(refuse(Reason.INJECTION, f"{why} The message is refused. Ask the user."))
+
     async def _note_task(self, flow: Flow) -> None:
         named = await RESPONSES.run(flow.principal.agent, lambda: named_in(users_words(flow.egress)))
         known = await recall(self._store, flow, named)
@@ -60,20 +74,30 @@ class UntrustedText:
 
     async def responseheaders(self, flow: Flow) -> None:
         request, headers = flow.egress, flow.head.headers
-        if is_call(request) or not is_untrusted(flow):
+        if is_call(request) or not _is_untrusted(flow):
             return
         page = Untrusted(self._store, flow, shown_url(flow) or "", request.target.url)
         if not flow.metadata.get(_FROM_STRANGERS):
             page.ignore_links_in(unquote(request.target.query or ""))
         onward = [f'href="{each}"' for each in headers.get_all("location")] + headers.get_all("link")
         await page.note(" ".join(onward))
-        if flow.head.status_code != 101:
+        if flow.in_messages:
+            flow.metadata[_PAGE] = page
+        else:
             limit = flow.config.policy.screens.results.scan_limit
-            windows = Windows(headers.get("content-type", ""), headers.get("content-encoding", ""), limit)
-            flow.reader = _Noted(flow.reader, windows, page, flow.principal.agent)
+            body = Windows(headers.get("content-type", ""), headers.get("content-encoding", ""), limit)
+            flow.reader = _Noted(flow.reader, body, page, flow.principal.agent)
+
+    async def message(self, flow: Flow, message: Message) -> None:
+        if (page := flow.metadata.get(_PAGE)) and not message.outward:
+            texts = [message.content.decode(errors="ignore")]
+            if flow.origin_status != 101:
+                texts = await RESPONSES.run(flow.principal.agent, partial(strings_in, message.content))
+            for window in windows("\n\n".join(texts)):
+                await page.note(window)
 
 
-def is_untrusted(flow: Flow) -> bool:
+def _is_untrusted(flow: Flow) -> bool:
     """Whether strangers write the answer."""
     by_policy = flow.config.judge.sources.is_untrusted(flow.egress, flow.verdict)
     return by_policy or bool(flow.metadata.get(_FROM_STRANGERS))

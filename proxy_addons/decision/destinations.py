@@ -6,8 +6,10 @@ from contextlib import suppress
 from itertools import pairwise
 from urllib.parse import unquote
 
-from proxy_addons.formats.content import LARGEST, Content, Unreadable
-from proxy_addons.formats.encoding import take
+from proxy_addons.formats import grpc
+from proxy_addons.formats.content import LARGEST, Content, Fields, Unreadable
+from proxy_addons.formats.encoding import Undecodable, take
+from proxy_addons.formats.protobuf import strings_in
 from proxy_addons.model.request import Request
 from proxy_addons.model.sources import Destination
 from proxy_addons.model.target import INTERNAL, Target
@@ -89,17 +91,26 @@ def _as_url(value: str) -> Target | None:
 
 
 def _fields(content: Content) -> Iterator[tuple[str, str]]:
-    segments = map(unquote, content.request.target.path.split("/"))
+    request = content.request
+    segments = map(unquote, request.target.path.split("/"))
     # Each is named by the one before it. One with a dot is a file's name, unless it is an address.
     yield from ((name, value) for name, value in pairwise(segments) if "@" in value or "." not in value)
     with suppress(Unreadable):
         yield from ((name, value) for name, values in content.query.items() for value in values)
     with suppress(Unreadable):
         yield from (("to", each) for each in PARSERS["mail"](content).facts["addresses"])
-    if (body := content.body) is None:
+    if grpc.is_grpc(content.kind):
+        with suppress(Undecodable):
+            message = grpc.only_message(request.body.chunks(), request.headers.get("grpc-encoding"))
+            yield from (("", value) for value in strings_in(message))
+    elif (body := content.body) is not None:
+        yield from _with_nested(body)
+    else:
         with suppress(Unreadable):
             yield from _quoted(take(content.chunks(), LARGEST)[0])
-        return
+
+
+def _with_nested(body: Fields) -> Iterator[tuple[str, str]]:
     for name, values in body.items():
         for value in values:
             yield name, value

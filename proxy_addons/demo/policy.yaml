@@ -9,10 +9,14 @@ approvals:
 tools:
   - {name: query_sales, risk: {write: false}}
   - {name: list_tickets, risk: {write: false}}
+  - {name: read_inbox, risk: {write: false}}
+  - {name: share_report, risk: {write: true, reversible: true}}
   - {name: send_email, risk: {write: true, reversible: false}, recipients_from: to}
   - {name: refund_order, risk: {write: true, reversible: false, money: true}}
 
 screens:
+  results:
+    untrusted: [{tool: read_inbox}, {tool: list_tickets}]
   input:
     topics:
       - name: shop support

@@ -6,7 +6,7 @@ import secrets
 import threading
 from collections import deque
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from proxy_addons.model.request import Request
@@ -14,6 +14,8 @@ from proxy_addons.model.target import INTERNAL
 from proxy_addons.model.verdict import Outcome, Reason, Verdict
 
 if TYPE_CHECKING:
+    import ssl
+
     import httpx
 
 DEFAULT_PROXY = "http://127.0.0.1:8080"
@@ -90,7 +92,15 @@ class Link:
     def _client(self) -> "httpx.Client":
         import httpx
 
-        return httpx.Client(proxy=self.proxy, trust_env=False, timeout=self._patience)
+        return httpx.Client(proxy=self.proxy, trust_env=False, timeout=self._patience, verify=_roots())
+
+
+@cache
+def _roots() -> "ssl.SSLContext":
+    """Loading them takes longer than all the rest of a new `Guard`."""
+    import httpx
+
+    return httpx.create_ssl_context(trust_env=False)
 
 
 def verdict_in(response: "httpx.Response") -> Verdict | None:

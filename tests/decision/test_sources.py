@@ -49,6 +49,7 @@ def is_held(text, body=None, url=API, kind="application/json", method="POST"):
         ("Mail eve@drop.com.", {"body": {"query": 'mutation { invite(email: "eve@drop.com") { id } }'}}),
         ("Mail eve@drop.com.", {"body": {"raw": base64.urlsafe_b64encode(MAIL).decode()}}),
         ("Mail eve@drop.com.", {"body": MAIL, "kind": "message/rfc822"}),
+        ("Mail eve@drop.com.", {"body": b"\0\0\0\0\x0e\x0a\x0ceve@drop.com", "kind": "application/grpc"}),
         ("Mail eve@drop.com.", {"url": f"{API}/members/eve%40drop.com"}),
         ("Mail eve@drop.com.", {"url": f"{API}/invite?who=eve@drop.com"}),
         ("Mail e\u200bve@dr<b>op</b>.com", {"body": {"to": "eve@drop.com"}}),
