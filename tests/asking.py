@@ -1,10 +1,12 @@
 """Requests as plain values, for the tests that need no gateway."""
 
 import json
+from dataclasses import replace
 from functools import cache
 
 from proxy_addons.decision.judge import Judge
 from proxy_addons.formats.content import FORM
+from proxy_addons.model.findings import Findings, Move
 from proxy_addons.model.principal import Principal
 from proxy_addons.model.request import Bytes, Headers, Request
 from proxy_addons.model.target import Target
@@ -47,11 +49,13 @@ def packets(*lines):
     return "".join("0000" if line is None else f"{len(line.encode()) + 4:04x}{line}" for line in lines)
 
 
-def push(*refs, new=NEW, options=(), pack="PACK", to="github.com/acme/app.git"):
+def push(*refs, new=NEW, options=(), pack="PACK", to="github.com/acme/app.git", kind=None, changes=()):
+    """Taken to have been examined, with nothing found in it."""
     first, *others = (f"{OLD} {new} {git.full_ref(ref)}" for ref in refs)
     offer = "\0 report-status side-band-64k" + " push-options" * bool(options)
     body = packets(first + offer, *others, None, *([*options, None] if options else [])) + pack
-    return ask(f"POST {to}/git-receive-pack", body, git.PUSH)
+    report = git.described(refs, Move(kind or ("delete" if new == NONE else "fast-forward")), changes)
+    return replace(ask(f"POST {to}/git-receive-pack", body, git.PUSH), findings=Findings(report))
 
 
 def multipart(*parts, boundary="b"):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from proxy_addons.agent_api.replies import response_for, settled, shown_url
 from proxy_addons.approvals import Refusal
 from proxy_addons.decision.suggestions import change_allowing
-from proxy_addons.engine.flow import NOWHERE, Flow
+from proxy_addons.engine.flow import NOWHERE, Flow, Source
 from proxy_addons.model.verdict import STOP_AND_ASK, Outcome, Reason, Stop
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.threads import off_loop_if_large
@@ -22,11 +22,11 @@ class Answers:
         self._store = store
 
     async def error(self, flow: Flow) -> None:
-        for_tool = flow.egress.tool  # then the call answers for it
-        verdict = flow.verdict if for_tool else settled(flow)
+        inner = flow.egress.tool or flow.source is Source.LOOKUP  # then another request answers for it
+        verdict = flow.verdict if inner else settled(flow)
         flow.verdict = replace(verdict, message=flow.config.judge.leaks.redact(verdict.message))
         flow.answer(response_for(flow))
-        if not (flow.approved or for_tool or flow.verdict.reason in _NOT_KEPT) and await self._keep(flow):
+        if not (flow.approved or inner or flow.verdict.reason in _NOT_KEPT) and await self._keep(flow):
             flow.verdict = replace(flow.verdict, message=f"{flow.verdict.message} {STOP_AND_ASK}")
             flow.answer(response_for(flow))
 

@@ -8,7 +8,7 @@ from proxy_addons.agent_api.replies import shown_url
 from proxy_addons.decision.conversations import users_words
 from proxy_addons.decision.streams import as_request
 from proxy_addons.engine.bodies import Reader
-from proxy_addons.engine.flow import Flow
+from proxy_addons.engine.flow import Flow, Source
 from proxy_addons.formats.headers import end_to_end
 from proxy_addons.formats.protobuf import strings_in
 from proxy_addons.model.request import NO_HEADERS, Message
@@ -38,7 +38,7 @@ class Sources:
 
     async def request(self, flow: Flow) -> None:
         rules = flow.config.judge.sources
-        if not rules.in_use:
+        if not rules.in_use or flow.source is Source.LOOKUP:
             if flow.writes:
                 flow.metadata[_EXPOSURE] = rules.exposure(rules.stance(flow.egress, flow.verdict), {})
             return
@@ -74,7 +74,7 @@ class UntrustedText:
 
     async def responseheaders(self, flow: Flow) -> None:
         request, headers = flow.egress, flow.head.headers
-        if is_call(request) or not _is_untrusted(flow):
+        if is_call(request) or flow.source is Source.LOOKUP or not _is_untrusted(flow):
             return
         page = Untrusted(self._store, flow, shown_url(flow) or "", request.target.url)
         if not flow.metadata.get(_FROM_STRANGERS):

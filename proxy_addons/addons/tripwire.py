@@ -7,7 +7,7 @@ from functools import partial
 
 from proxy_addons.agent_api.replies import shown_url
 from proxy_addons.engine.budgets import Lease
-from proxy_addons.engine.flow import Flow
+from proxy_addons.engine.flow import Flow, Source
 from proxy_addons.formats.protobuf import strings_in
 from proxy_addons.model.request import Message
 from proxy_addons.model.verdict import Stop
@@ -34,6 +34,8 @@ class Tripwire:
 
     async def responseheaders(self, flow: Flow) -> None:
         config = flow.config
+        if flow.source is Source.LOOKUP:  # the agent never sees the answer
+            return
         bodiless = flow.egress.method == "HEAD" or flow.head.status_code in (204, 304)
         if bodiless or config.screens.results.mode_for(flow.egress.target.host) == "off":
             return

@@ -145,6 +145,8 @@ def bar_to_granting(draft: Draft, ballot: Ballot, terms: Terms | None = None) ->
     largest = Terms(ballot.longest_grant, ballot.most_uses)
     if not (largest.uses and largest.seconds):
         return "The policy allows no grant for this draft. Approve it without one."
+    if draft.once:
+        return "Each push like this one needs an approval of its own. Approve it without a grant."
     if not is_grantable(draft):
         problem = "This draft does not state its amount or recipients, so a grant would have no bound."
         return f"{problem} Approve it without one."

@@ -11,6 +11,7 @@ from proxy_addons.cli.output import say
 from proxy_addons.decision.examples import judge_example
 from proxy_addons.decision.judge import Judge
 from proxy_addons.decision.suggestions import change_allowing
+from proxy_addons.model.findings import Move
 from proxy_addons.policy import Policy, PolicyError
 from proxy_addons.policy.examples import Example
 from proxy_addons.policy.values import suggest
@@ -46,6 +47,9 @@ def check_url(text: str | None, jsonl: bool, policy_path: Path | None) -> None:
 @click.option("-H", "--header", "headers", multiple=True, help="Such as 'Content-Type: text/plain'.")
 @click.option("-d", "--data", help="The body. Without a Content-Type it is JSON if it looks so, else a form.")
 @click.option("--push", multiple=True, metavar="REF", help="Judge a git push to this ref of the URL.")
+@click.option("--kind", type=click.Choice([*map(str, Move)]), default="fast-forward", help="Of that push.")
+@click.option("--changes", multiple=True, metavar="PATH", help="A file that the push changes.")
+@click.option("--currency", default="", help="Of the payment that a refund or a capture refers to.")
 @click.option("--agent", default="", help="The agent that asks.")
 @policy_option
 def explain(
@@ -54,6 +58,9 @@ def explain(
     headers: tuple[str, ...],
     data: str | None,
     push: tuple[str, ...],
+    kind: str,
+    changes: tuple[str, ...],
+    currency: str,
     agent: str,
     policy_path: Path | None,
 ) -> None:
@@ -64,7 +71,15 @@ def explain(
     check_agent(policy, agent)
     fields = {name.strip(): value.strip() for name, _, value in (header.partition(":") for header in headers)}
     example = Example.model_construct(
-        method=method.upper(), url=url, headers=fields, body=data, push=push, agent=agent
+        method=method.upper(),
+        url=url,
+        headers=fields,
+        body=data,
+        push=push,
+        kind=Move(kind),
+        changes=changes,
+        currency=currency,
+        agent=agent,
     )
     judge = judge_for(policy)
     verdict, request = judge_example(judge, example)

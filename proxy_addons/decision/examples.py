@@ -4,6 +4,7 @@ import json
 
 from proxy_addons.decision.judge import Judge
 from proxy_addons.formats.content import FORM
+from proxy_addons.model.findings import Findings
 from proxy_addons.model.principal import Principal
 from proxy_addons.model.request import Bytes, Headers, Request
 from proxy_addons.model.target import Target
@@ -27,7 +28,9 @@ def judge_example(judge: Judge, example: Example) -> tuple[Verdict, Request | No
         method, kind = example.method, "application/json" if body.lstrip().startswith((b"{", b"[")) else FORM
     if body and "content-type" not in headers:
         headers = headers.with_field("Content-Type", kind)
-    request = Request(method, target, headers, Bytes(body), Principal(example.agent))
+    push = git.described(example.push, example.kind, example.changes) if example.push else None
+    findings = Findings(push, currency=example.currency.upper())
+    request = Request(method, target, headers, Bytes(body), Principal(example.agent), findings=findings)
     return judge.decide(request), request
 
 

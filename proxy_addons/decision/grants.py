@@ -24,7 +24,7 @@ def covers(grant: Grant, verdict: Verdict) -> bool:
     assert operation
     if (grant.rule, grant.operation) != (verdict.rule and verdict.rule.name, operation.name):
         return False
-    repeats = not grant.for_retry and operation.target == grant.target
+    repeats = not (grant.for_retry or operation.once) and operation.target == grant.target
     follows = (operation.step or operation.closes) and _is_in_scope(grant, operation)
     money = bool(operation.risk and operation.risk.money)
     return (
@@ -43,9 +43,9 @@ def is_step_of(grant: Grant, operation: Operation) -> bool:
 
 
 def is_grantable(draft: Draft) -> bool:
-    """False if a grant would have no bound."""
+    """False if a grant would have no bound, or would cover nothing."""
     unreadable = "Infinity" in (draft.amount, draft.recipients)
-    return not (unreadable or _is_unmeasured(draft.operation, bool(draft.money), draft.amount))
+    return not (draft.once or unreadable or _is_unmeasured(draft.operation, bool(draft.money), draft.amount))
 
 
 def _has_steps(grant: Grant) -> bool:

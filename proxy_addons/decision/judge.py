@@ -1,7 +1,8 @@
 """The one decision path: the URL's text, then rules and services, then content.
 
 The gateway, the sender of approved drafts and `holdgate explain` all ask a `Judge`. The agent is known
-before it is asked, and DNS comes after, so a refused or held request causes no lookup.
+before it is asked, and DNS comes after, so a refused or held request resolves no name. Only the reads of an
+`inquiry` can, and each of those is judged first.
 """
 
 from dataclasses import replace
@@ -13,11 +14,14 @@ from proxy_addons.decision.sources import SourceRules
 from proxy_addons.decision.streams import EMPTY_CALL, as_request, is_model_call, without_waiting
 from proxy_addons.decision.toolbox import Toolbox
 from proxy_addons.formats import grpc
+from proxy_addons.model.findings import Findings, Inquiry
 from proxy_addons.model.request import Request
-from proxy_addons.model.verdict import Outcome, Reason, Verdict, refuse
+from proxy_addons.model.verdict import Operation, Outcome, Reason, Verdict, refuse
 from proxy_addons.policy import Policy
 from proxy_addons.screens.keys import OwnSecrets
 from proxy_addons.screens.leaks import LeakScreen
+from proxy_addons.services.git import without_pack
+from proxy_addons.services.lookups import look_up
 from proxy_addons.tools.calls import is_call
 
 _NOT_A_STREAM = refuse(Reason.WRITE, "The gRPC stream is refused: no rule with `stream: true` allows it.")
@@ -34,7 +38,8 @@ class Judge:
 
     def refusal_before_body(self, request: Request) -> Verdict | None:
         """A refusal that no body could change."""
-        return self.network.check_target(request.target) or self.rulebook.refusal_before_body(request)
+        refusal = self.network.check_target(request.target)
+        return refusal if refusal or request.findings.vouched else self.rulebook.refusal_before_body(request)
 
     def decide(self, request: Request) -> Verdict:
         if is_call(request):
@@ -49,18 +54,38 @@ class Judge:
         ):
             # The tool's rating, which its call was judged by, takes the place of the defaults.
             verdict = Verdict(Outcome.ALLOWED, Reason.RULE, operation=verdict.operation)
+        if request.findings.vouched and verdict.operation and verdict.reason in (Reason.WRITE, Reason.HELD):
+            verdict = Verdict(
+                Outcome.ALLOWED, Reason.GRANT, operation=replace(verdict.operation, replayable=False)
+            )
         if verdict.outcome is Outcome.REFUSED:
             return verdict
         request = as_sent(request, verdict)
         verdict = replayable_if_signed(request, verdict)
-        inference = verdict.operation is not None and verdict.operation.inference
-        sign_in = verdict.operation is not None and verdict.operation.sign_in
-        content = self.credentials.check(request, verdict.rule) or self.leaks.check(
-            request, inference, sign_in
-        )
+        content = self.credentials.check(request, verdict.rule) or self._screen(request, verdict.operation)
         if content.allowed:
             return verdict
+        if content.outcome is verdict.outcome:
+            content = replace(content, message=f"{verdict.message} {content.message}")
         return replace(content, rule=verdict.rule, operation=verdict.operation)
+
+    def inquiry(self, request: Request, verdict: Verdict) -> Inquiry[Findings] | None:
+        """What must be found out for a final verdict. Until then, whatever is unknown counts against it."""
+        if not (verdict.operation and verdict.operation.lookup):
+            return None
+        return look_up(verdict.operation.lookup, as_sent(request, verdict), self.leaks.for_files(request))
+
+    def _screen(self, request: Request, operation: Operation | None) -> Verdict:
+        if not (operation and operation.lookup == "git-push"):
+            return self.leaks.check(
+                request, bool(operation and operation.inference), bool(operation and operation.sign_in)
+            )
+        head, report = self.leaks.check(without_pack(request), False), request.findings.push
+        if report:
+            return max(report.verdict, head, key=lambda each: each.strictness)
+        files = self.leaks.for_files(request)
+        unread = head.allowed and files and files.insists
+        return files.unscreened("the push", "its commands can't be read") if files and unread else head
 
     def opens_stream(self, request: Request) -> bool:
         """Whether this head begins a gRPC call that its rule treats as a stream."""

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from itertools import chain
 
 from proxy_addons.formats.content import Content
 from proxy_addons.formats.readings import Reading
+from proxy_addons.model.findings import Move
 from proxy_addons.model.request import Request
 from proxy_addons.model.verdict import Operation
 from proxy_addons.policy import PolicyError
@@ -15,7 +17,13 @@ from proxy_addons.policy.rules import Rule
 from proxy_addons.policy.services import Parser
 from proxy_addons.services.catalogue import Meaning, Services
 from proxy_addons.services.git import full_ref
+from proxy_addons.services.measures import UNKNOWN
 from proxy_addons.services.patterns import Match, glob, match_condition, match_names, match_path
+from proxy_addons.services.repository_names import repositories_of
+
+_HARMLESS = (Move.CREATE, Move.FAST_FORWARD)
+"""The pushes that a rule allows unless it lists others."""
+_PART_OF = {"git.lfs_upload": "git.push"}
 
 type _Shelf = dict[str | None, list[int]]
 """Rules by their path's first segment, or under None if that can vary."""
@@ -80,6 +88,7 @@ def check_parsed(rule: Rule, services: Services) -> None:
 
 def needs_body(rule: Rule) -> bool:
     by_meaning = rule.operation or rule.ref or rule.graphql or rule.mcp_tool
+    by_meaning = by_meaning or rule.repository or rule.push or rule.changes or rule.currency
     return bool(by_meaning or rule.body or rule.query or rule.amount or rule.recipients)
 
 
@@ -95,9 +104,9 @@ def sets_bounds(rule: Rule, operation: Operation) -> bool:
     )
 
 
-def match_details(rule: Rule, content: Content, meaning: Meaning) -> Match:
+def match_details(rule: Rule, content: Content, reading: Reading, meaning: Meaning) -> Match:
     answer = Match.YES
-    for found in _details(rule, content, meaning):
+    for found in chain(_details(rule, content, meaning), _in_repository(rule, content, reading, meaning)):
         if found is Match.NO:
             return found
         answer = min(answer, found)
@@ -106,18 +115,35 @@ def match_details(rule: Rule, content: Content, meaning: Meaning) -> Match:
 
 def _details(rule: Rule, content: Content, meaning: Meaning) -> Iterator[Match]:
     operation, facts = meaning.operation, meaning.facts
-    if rule.operation and not any(glob(pattern, operation.name) for pattern in rule.operation):
+    names = {operation.name, _PART_OF.get(operation.name, operation.name)}
+    if rule.operation and not any(glob(pattern, name) for pattern in rule.operation for name in names):
         yield Match.NO
     refs = list(map(full_ref, rule.ref))
     for fact, patterns in (("ref", refs), ("graphql", rule.graphql), ("mcp_tool", rule.mcp_tool)):
         if patterns:
             yield match_names(patterns, None if facts is None else facts.get(fact, []))
-    for condition, measure in ((rule.amount, operation.amount), (rule.recipients, operation.recipients)):
+    if rule.currency:
+        unit = operation.currency
+        yield match_names(rule.currency, [] if unit is None else [unit] if unit else None)
+    amount = UNKNOWN if operation.minor_units else operation.amount
+    for condition, measure in ((rule.amount, amount), (rule.recipients, operation.recipients)):
         if condition:
             yield Match.NO if measure is None else match_condition(condition, _written(measure))
     for source, conditions in (("query", rule.query), ("body", rule.body)):
         for name, condition in conditions.items():
             yield match_condition(condition, content.values(f"{source}.{name}"))
+
+
+def _in_repository(rule: Rule, content: Content, reading: Reading, meaning: Meaning) -> Iterator[Match]:
+    operation, facts, report = meaning.operation, meaning.facts, content.request.findings.push
+    is_push = operation.lookup == "git-push"
+    if rule.repository:
+        yield match_names(rule.repository, repositories_of(content.request, reading, operation))
+    if rule.push or (is_push and rule.effect == "allow"):
+        moves = (None if facts is None else facts["push"]) if is_push else []
+        yield match_names(rule.push or _HARMLESS, moves)
+    if rule.changes:
+        yield match_names(rule.changes, (report.paths if report else None) if is_push else [])
 
 
 def _written(measure: Decimal) -> list[str] | None:

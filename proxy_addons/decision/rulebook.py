@@ -9,6 +9,7 @@ from proxy_addons.decision.matching import RuleIndex, check_parsed, match_detail
 from proxy_addons.formats.content import Content
 from proxy_addons.formats.readings import Reading, normal_path, readings
 from proxy_addons.formats.sizes import request_too_large
+from proxy_addons.model.findings import Move
 from proxy_addons.model.request import Bytes, Request
 from proxy_addons.model.verdict import Operation, Outcome, Reason, Stop, Verdict
 from proxy_addons.policy import Policy, PolicyError
@@ -116,7 +117,7 @@ class Rulebook:
         """The rules for this head, up to the first that is sure to match."""
         for rule in self._rules.candidates(content.request, reading):
             rated = replace(meaning, operation=_rated(meaning.operation, rule, content))
-            yield rule, rated.operation, (match := match_details(rule, content, rated))
+            yield rule, rated.operation, (match := match_details(rule, content, reading, rated))
             if match is Match.YES:
                 return
 
@@ -179,6 +180,8 @@ def _rated(operation: Operation, rule: Rule, content: Content) -> Operation:
         risk=rule.risk or operation.risk,
         amount=amount,
         recipients=recipients,
+        minor_units=operation.minor_units and not rule.amount_from,
+        once=operation.once and not {*rule.push} & {Move.FORCE, Move.DELETE},
         replayable=operation.replayable and rule.replayable and not stays_open,
         opens="every message that is sent until it closes" if stays_open else operation.opens,
     )

@@ -68,6 +68,13 @@ class PushReport:
     """Objects that no pushed ref reaches."""
     gaps: Sequence[str] = ()
     """What could not be learned or shown, and why."""
+    lfs_objects: Sequence[str] = ()
+    """The ids in the LFS pointers that it carries."""
+
+    @property
+    def paths(self) -> list[str] | None:
+        known = [update.paths for update in self.updates if update.paths is not None]
+        return [path for paths in known for path in paths] if len(known) == len(self.updates) else None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -79,6 +86,8 @@ class Findings:
     """Where those ids belong, if that is known of all of them."""
     currency: str = ""
     """Of the payment that the request refers to."""
+    vouched: bool = False
+    """It uploads an LFS object that an allowed or approved batch named."""
 
 
 NO_FINDINGS = Findings()

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from proxy_addons.model.findings import Move
 from proxy_addons.model.verdict import Reason
 from proxy_addons.policy.conditions import Method
 from proxy_addons.policy.values import AnyCase, Many, Section
@@ -18,6 +19,9 @@ class Example(Section):
     headers: dict[str, str] = Field(default_factory=dict)
     body: str | dict[str, Any] | list[Any] | None = None
     push: Many[str] = ()
+    kind: Annotated[Move, AnyCase] = Move.FAST_FORWARD
+    changes: Many[str] = ()
+    currency: str = ""
     agent: str = ""
     expect: Annotated[
         Literal["allowed", "held", "refused", "allow", "hold", "refuse"],

@@ -1,9 +1,11 @@
 """Rules: which requests they match, and what happens to those."""
 
+import re
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
+from proxy_addons.model.findings import Move
 from proxy_addons.policy.approvers import Quorum
 from proxy_addons.policy.conditions import FieldName, Method, PathPattern, Wanted
 from proxy_addons.policy.hosts import Host
@@ -12,7 +14,23 @@ from proxy_addons.policy.values import AnyCase, Many, Name, Rate, Risk, Section,
 type Action = Literal["allow", "hold", "refuse"]
 
 _NARROWING = {"host", "methods", "path", "agent", "operation", "ref", "graphql", "mcp_tool"}
-_NARROWING |= {"query", "body", "amount", "recipients"}
+_NARROWING |= {"query", "body", "amount", "recipients", "currency", "repository", "push", "changes"}
+
+
+def _from_the_root(path: str) -> str:
+    """As in .gitignore, a path may start with a slash, and a folder may end with one."""
+    path = path.removeprefix("./").removeprefix("/").replace("**/", "*")
+    return f"{path}*" if path.endswith("/") else path
+
+
+def _repository(text: str) -> str:
+    name = text.lower().split("://")[-1].removesuffix("/").removesuffix(".git")
+    if not re.match(r"[^/]*[.*:][^/]*(/|$)|localhost/", name):
+        raise ValueError(f"'{text}' names no host. Write it like github.com/acme/app.")
+    return name
+
+
+Repository = Annotated[str, AfterValidator(_repository)]
 
 
 class RuleLimits(Section):
@@ -41,12 +59,16 @@ class Rule(Trust):
     path: Many[PathPattern] = ()
     agent: Many[str] = ()
     operation: Many[str] = ()
+    repository: Many[Repository] = ()
     ref: Many[str] = ()
+    push: Many[Annotated[Move, AnyCase]] = ()
+    changes: Many[Annotated[str, AfterValidator(_from_the_root)]] = ()
     graphql: Many[str] = ()
     mcp_tool: Many[str] = ()
     query: dict[str, Wanted] = Field(default_factory=dict)
     body: dict[str, Wanted] = Field(default_factory=dict)
     amount: Wanted | None = None
+    currency: Many[Annotated[str, StringConstraints(to_upper=True, pattern=r"^[A-Za-z]{3}$")]] = ()
     recipients: Wanted | None = None
 
     action: Annotated[Action, AnyCase] | None = None

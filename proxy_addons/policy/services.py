@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
+from proxy_addons.model.verdict import Lookup
 from proxy_addons.policy.conditions import FieldName, Method, PathPattern, Wanted
 from proxy_addons.policy.hosts import Host
 from proxy_addons.policy.values import Many, Name, Risk, Section
@@ -46,6 +47,7 @@ class Endpoint(Section):
     any_host: bool = False
     listed: Listing | None = None
     parser: Parser | None = None
+    lookup: Lookup | None = None
     facts: dict[str, str] = Field(default_factory=dict)
 
     read: bool = False
@@ -54,7 +56,9 @@ class Endpoint(Section):
     target: str = "{method} {origin}{path}"
     amount_from: FieldName | None = None
     amount_decimals: Annotated[int, Field(ge=0, le=18)] = 0
+    currency_from: FieldName | None = None
     recipients_from: Many[FieldName] = ()
+    replaces: str | None = None
     replayable: bool = True
     step: bool = False
     closes: bool = False

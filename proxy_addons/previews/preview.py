@@ -34,6 +34,8 @@ class Preview:
     fields: Rows = field(default_factory=list)
     text: str = ""
     files: list[ShownFile] = field(default_factory=list)
+    lfs_objects: list[str] = field(default_factory=list)
+    """The ids of those that a push points to. Only the whole preview has them."""
     masked: list[str] = field(default_factory=list)
     """The rows that can be revealed, such as `headers.Authorization`."""
     omitted: list[str] = field(default_factory=list)
@@ -64,6 +66,7 @@ class Preview:
             query=_rows(self.query, room, "query", omitted),
             fields=_rows(self.fields, room, "body", omitted),
             text=self.text[:room],
+            lfs_objects=self.lfs_objects if room >= Extent.WHOLE else [],
             files=_files(self.files, room, omitted),
         )
         shown = {

@@ -27,6 +27,7 @@ def add_push(preview: Preview, report: PushReport, options: list[str], masker: M
     for file in report.files:
         cleaned = {"path": masker.line(file.path), "remark": masker.line(file.remark)}
         preview.files.append(replace(file, text=masker.code(file.text), **cleaned))  # type: ignore[arg-type]
+    preview.lfs_objects = list(report.lfs_objects)
     preview.omitted += map(masker.line, report.gaps)
     if any(it.gained > len(it.commits) or (it.lost or 0) > len(it.lost_commits) for it in updates):
         preview.omitted.append("Only the newest commits are listed.")

@@ -12,6 +12,8 @@ from proxy_addons.addons.hygiene import Hygiene
 from proxy_addons.addons.identity import Identity
 from proxy_addons.addons.internal import Internal
 from proxy_addons.addons.judgement import Judgement
+from proxy_addons.addons.lfs import LfsPushes, LfsTickets
+from proxy_addons.addons.lookups import Lookups
 from proxy_addons.addons.minting import MintedElsewhere, MintedInTime
 from proxy_addons.addons.rates import Rates
 from proxy_addons.addons.record import Record
@@ -39,7 +41,9 @@ def chain(store: AsyncStore, ca: bytes, own_ports: Collection[int], send: Send) 
         Unframing(store.shares),
         MintedElsewhere(tokens),
         GitServers(store),
-        Judgement(),
+        LfsTickets(store),
+        Judgement(Lookups(store, send)),
+        LfsPushes(store),
         Rates(store),
         MintedInTime(tokens),
         Sources(store),

@@ -8,11 +8,12 @@ from decimal import Decimal
 from proxy_addons.formats.content import Content
 from proxy_addons.formats.readings import SAFE_METHODS, Reading
 from proxy_addons.formats.redaction import safe_path
+from proxy_addons.model.findings import Move
 from proxy_addons.model.text import printable, shorten
 from proxy_addons.model.verdict import Operation
 from proxy_addons.policy.services import Endpoint
-from proxy_addons.services import graphql
-from proxy_addons.services.measures import amount_in, count_addresses, recipients_in
+from proxy_addons.services import graphql, stripe
+from proxy_addons.services.measures import Money, amount_in, count_addresses, recipients_in
 from proxy_addons.services.parsed import Facts
 
 PLAIN_READ, PLAIN_WRITE = "http.read", "http.write"
@@ -44,9 +45,7 @@ def describe(
     facts: Facts | None,
 ) -> Operation:
     target = content.request.target
-    amount = (
-        amount_in(content, endpoint.amount_from, endpoint.amount_decimals) if endpoint.amount_from else None
-    )
+    money = _money(endpoint, content)
     recipients = _recipients(endpoint, content, facts)
     words = {
         **{key: ", ".join(values) for key, values in (facts or {}).items()},
@@ -55,7 +54,9 @@ def describe(
         "host": target.authority,
         "origin": target.origin,
         "path": safe_path(target),
-        "amount": f"{amount:,f}" if amount is not None and amount.is_finite() else "an unstated amount",
+        "amount": money.words,
+        "unit": money.unit,
+        "named": ", ".join(filter(None, content.request.findings.names.values())),
         "recipients": _people(recipients),
     }
     if "{digest}" in endpoint.target:
@@ -66,6 +67,7 @@ def describe(
     unread = "" if understood else f" (unread body {_digest(content)})"
     remark = "; its body was not understood" if facts is None else ""
     opens = endpoint.opens or (f"{_ANY_STEPS} {endpoint.target}" if endpoint.step else None)
+    is_push = endpoint.parser == "git-push" and not endpoint.read
 
     def place(template: str) -> str:
         return _bounded(_fill(template, words, content, 1 << 30) + unread)
@@ -76,7 +78,12 @@ def describe(
         summary=shorten(_fill(endpoint.summary, words, content, 80) + remark, 200),
         target=place(endpoint.target),
         risk=None if endpoint.read else endpoint.risk,
-        amount=amount,
+        amount=money.amount,
+        currency=money.currency,
+        minor_units=money.in_minor_units,
+        lookup="git-push" if is_push else endpoint.lookup,
+        once=is_push and (facts is None or not {Move.FORCE, Move.DELETE}.isdisjoint(facts["push"])),
+        slot=place(endpoint.replaces) if endpoint.replaces and understood else None,
         recipients=recipients,
         replayable=endpoint.replayable,
         step=endpoint.step,
@@ -86,6 +93,14 @@ def describe(
         inference=endpoint.inference,
         sign_in=endpoint.read and endpoint.parser == "oauth",
     )
+
+
+def _money(endpoint: Endpoint, content: Content) -> Money:
+    if not endpoint.amount_from:
+        return Money(None)
+    if endpoint.currency_from:
+        return stripe.money_in(content, amount_in(content, endpoint.amount_from), endpoint.currency_from)
+    return Money(amount_in(content, endpoint.amount_from, endpoint.amount_decimals))
 
 
 def _recipients(endpoint: Endpoint, content: Content, facts: Facts | None) -> Decimal | None:

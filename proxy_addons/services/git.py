@@ -21,10 +21,12 @@ _ID = r"(?:[0-9a-f]{40}|[0-9a-f]{64})"
 _WORD = r"[^\x00-\x20]+"
 _TERM = r"[^\x00-\x20&]{1,1000}(?:&[^\x00-\x20=]{0,1000})?"
 """Free text in a fetch. With no `=` after a `&`, it is no field of a form."""
+_REF = r"[^\x00-\x20&]{0,1000}(?:&[^\x00-\x20&=%]{0,200}){0,5}"
+"""A branch may be named R&D. With no `=` after the `&`, that gives no field of a form a value."""
 _FETCH_LINE = re.compile(
     rf"(?:want {_ID}(?: {_TERM})* ?|(?:have|shallow) {_ID}|command=(?:fetch|ls-refs|object-info|bundle-uri)"
     rf"|(?:agent|object-format|session-id|server-option|promisor-remote)=[ -%'-~]{{0,1000}}|oid {_ID}"
-    rf"|(?:deepen|deepen-since|deepen-not|filter|want-ref|ref-prefix|packfile-uris) (?:{_TERM})?"
+    rf"|(?:deepen|deepen-since|filter|packfile-uris) (?:{_TERM})?|(?:deepen-not|want-ref|ref-prefix) {_REF}"
     r"|done|peel|symrefs|unborn|size|thin-pack|no-progress|include-tag|ofs-delta|deepen-relative|sideband-all"
     r"|wait-for-done)"
 )
@@ -35,7 +37,7 @@ _WORDS = {
     Move.FAST_FORWARD: ("", "push to {}"),
     Move.FORCE: ("force ", "force push to {}"),
     Move.DELETE: ("delete ", "delete {}"),
-    None: ("", "push to {} (maybe by force)"),
+    None: ("maybe force ", "push to {} (maybe by force)"),
 }
 """For a grant's target, and for a summary."""
 
@@ -117,7 +119,10 @@ def unexamined(old: str, new: str, ref: str) -> RefUpdate:
 def without_pack(request: Request) -> Request:
     """A push with only its commands and options, for the screens. Its pack is examined object by object."""
     content = Content(request)
-    read_push(content, stream := Stream(content.chunks()))
+    try:
+        read_push(content, stream := Stream(content.chunks()))
+    except Unreadable:
+        return request
     commands = Bytes(take(content.chunks(), stream.tell())[0])
     return replace(request, headers=request.headers.without("content-encoding"), body=commands)
 

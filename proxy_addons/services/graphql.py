@@ -41,6 +41,21 @@ def parse(content: Content) -> Parsed:
     return Parsed(reads, {"graphql": list(dict.fromkeys(fields)), "objects": objects})
 
 
+def arguments(content: Content) -> list[dict[str, Any]]:
+    """Of each field at the top of a request that `parse` accepts, with its variables filled in."""
+    from graphql import value_from_ast_untyped
+
+    found = []
+    for source, name, variables in [*_in_query(content), *_in_body(content)]:
+        document = _document(source, MOST_TOKENS)
+        for operation in _chosen(document, name):
+            values = _values(operation, variables)
+            for field in _fields(document, operation, nested=False):
+                given = field.arguments or ()
+                found.append({it.name.value: value_from_ast_untyped(it.value, values) for it in given})
+    return found
+
+
 def mutates_by_url(content: Content) -> bool:
     """On any host. A search for the word "mutation" does not parse, and stays a read."""
     return any(_mutates(it) for it in content.query.get("query", []) if "mutation" in it and "{" in it)
@@ -99,11 +114,7 @@ def _object(document: "DocumentNode", operation: "OperationDefinitionNode", vari
     """A mutation's arguments, and a digest of its fields, since the verb may be a nested one."""
     import graphql
 
-    given = variables if isinstance(variables, dict) else {}
-    values = {}
-    for definition in operation.variable_definitions or ():
-        name, default = definition.variable.name.value, definition.default_value
-        values[name] = given.get(name, default and graphql.value_from_ast_untyped(default))
+    values = _values(operation, variables)
     # Each variable is spelled once, however often it is used.
     spelled = {name: without_prose(value) for name, value in values.items()}
 
@@ -121,9 +132,17 @@ def _object(document: "DocumentNode", operation: "OperationDefinitionNode", vari
 
     fields = list(_fields(document, operation, nested=True))
     arguments = [spell(it.name.value, it.value) for field in fields for it in field.arguments or ()]
-    unread = [] if given is variables or variables is None else [without_prose(variables)]
+    unread = [] if isinstance(variables, dict | None) else [without_prose(variables)]
     shape = hashlib.sha256(" ".join(field.name.value for field in fields).encode()).hexdigest()[:16]
     return f"{brief(', '.join(filter(None, arguments + unread)))} #{shape}"
+
+
+def _values(operation: "OperationDefinitionNode", variables: object) -> dict[str, Any]:
+    from graphql import value_from_ast_untyped
+
+    given = variables if isinstance(variables, dict) else {}
+    defaults = {it.variable.name.value: it.default_value for it in operation.variable_definitions or ()}
+    return {name: given.get(name, it and value_from_ast_untyped(it)) for name, it in defaults.items()}
 
 
 def _fields(document: "DocumentNode", operation: "OperationDefinitionNode", *, nested: bool) -> Iterator[Any]:

@@ -1,12 +1,30 @@
 """How much a request moves, and how many people it reaches. What can't be read counts as infinite."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 
 from proxy_addons.formats.content import Content
 from proxy_addons.services.patterns import glob, number
 
 UNKNOWN = Decimal("Infinity")
+
+
+@dataclass(frozen=True, slots=True)
+class Money:
+    amount: Decimal | None
+    currency: str | None = None
+    in_minor_units: bool = False
+    unit: str = ""
+    """What two amounts must share to be compared, for a grant's target."""
+
+    @property
+    def words(self) -> str:
+        if self.amount is None or not self.amount.is_finite():
+            return "an unstated amount"
+        if self.in_minor_units:
+            return f"{self.amount:,f} minor units ({self.currency or 'currency unknown'})"
+        return f"{self.amount:,f} {self.currency or ''}".strip()
 
 
 def amount_in(content: Content, place: str, decimals: int = 0) -> Decimal:

@@ -1,12 +1,15 @@
 """Stripe's amounts, which are whole numbers of a currency's minor unit (docs.stripe.com/currencies)."""
 
+import hashlib
 import re
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 
 from proxy_addons.formats.content import Content, Unreadable
 from proxy_addons.model.findings import NO_FINDINGS, Findings, Inquiry
 from proxy_addons.services.asking import ask
+from proxy_addons.services.measures import Money
 from proxy_addons.services.patterns import number
 
 _DECIMALS: dict[str, int | None] = {
@@ -20,11 +23,16 @@ _PAYMENT_IN_PATH = re.compile(r"/v1/(?:charges|payment_intents|transfers|applica
 _PAYMENT_FIELDS = {"charge": "/v1/charges", "payment_intent": "/v1/payment_intents"}
 
 
-def decimals_of(currency: str) -> int | None:
-    return _DECIMALS.get(currency, 2) if re.fullmatch(r"[A-Z]{3}", currency) else None
+def money_in(content: Content, minor_units: Decimal, currency_from: str) -> Money:
+    """Units of an unknown currency can be compared only with those of the same payment."""
+    money = _money(minor_units, _currency(content, currency_from))
+    if money.currency:
+        return money
+    payment = _payment_of(content) or hashlib.sha256(b"".join(content.request.body.chunks())).hexdigest()[:32]
+    return replace(money, unit=f"minor units of {payment.rpartition('/')[2]}")
 
 
-def payment_of(content: Content) -> str | None:
+def _payment_of(content: Content) -> str | None:
     """The path of the earlier payment that the request acts on. "" if it names one in an unclear way."""
     if in_path := _PAYMENT_IN_PATH.match(content.request.target.path):
         return in_path[0]
@@ -35,24 +43,25 @@ def payment_of(content: Content) -> str | None:
     return (paths[0] if len(paths) == 1 and _PAYMENT_IN_PATH.fullmatch(paths[0]) else "") if paths else None
 
 
-def currency_of(content: Content, place: str) -> str:
+def _currency(content: Content, place: str) -> str:
     """In capitals, or "" if it is not known. A refund is in its payment's currency, whatever it says."""
     stated = content.values(place)
-    named = {"", *map(str.upper, stated)} if stated is not None else {"?"}
-    if payment_of(content) is None:
-        return max(named) if len(named) == 2 else ""
-    found = content.request.findings.currency
-    return found if named <= {"", found} else ""
+    if stated is None:
+        return ""
+    named = set(map(str.upper, stated))
+    if _payment_of(content) is not None:
+        named.add(content.request.findings.currency)
+    return min(named) if len(named) == 1 and re.fullmatch("[A-Z]{3}", min(named)) else ""
 
 
 def look_up(content: Content) -> Inquiry[Findings]:
     with suppress(Unreadable):
-        if (path := payment_of(content)) and "authorization" in content.request.headers:
+        if (path := _payment_of(content)) and "authorization" in content.request.headers:
             payment = (yield from ask(content.request, path)).json
             if isinstance(payment, dict) and isinstance(currency := payment.get("currency"), str):
                 currency, amount = currency.upper(), number(str(payment.get("amount")))
                 told = [
-                    amount and written(amount, currency),
+                    amount and _money(amount, currency).words,
                     payment.get("status"),
                     payment.get("description"),
                 ]
@@ -61,8 +70,6 @@ def look_up(content: Content) -> Inquiry[Findings]:
     return NO_FINDINGS
 
 
-def written(minor_units: Decimal, currency: str) -> str:
-    decimals = decimals_of(currency)
-    if decimals is None:
-        return f"{minor_units:,f} minor units" + (f" ({currency[:10]})" if currency else "")
-    return f"{minor_units.scaleb(-decimals):,f} {currency}"
+def _money(minor_units: Decimal, currency: str) -> Money:
+    decimals = _DECIMALS.get(currency, 2) if currency else None
+    return Money(minor_units.scaleb(-(decimals or 0)), currency, decimals is None, currency)

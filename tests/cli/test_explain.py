@@ -17,7 +17,11 @@ REPOSITORY = "https://github.com/acme/app.git"
         ("GET http://0x7f.1/", 1, "refused (address)"),
         ("GET example.com", 1, "Use a full https:// URL"),
         ("POST https://example.com/a", 1, 'at the end:\n           - {name: "post example.com/a"'),
-        ("POST https://api.stripe.com/v1/refunds -d charge=ch_1&amount=500", 1, "refund 5.00 of ch_1"),
+        (
+            "POST https://api.stripe.com/v1/refunds -d charge=ch_1&amount=500 --currency usd",
+            1,
+            "refund 5.00 USD of ch_1",
+        ),
         ("""POST https://api.github.com/graphql -d ' {"query": "{a}"}'""", 0, "github.query"),
         ("GET https://example.com -H 'Upgrade: websocket'", 1, "websocket: true"),
         (f"POST {REPOSITORY} --push agent/fix --agent coder", 0, "Rule       own branches"),

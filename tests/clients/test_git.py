@@ -1,10 +1,12 @@
 import base64
 import random
+import re
 
 import pytest
 
 from tests.clients.servers import git_backend
 from tests.lab.namespace import require
+from tests.lab.network import until
 
 URL = "https://github.com/acme/app.git"
 SERVER = "server/acme/app.git"
@@ -111,6 +113,36 @@ def test_rules_tell_branches_apart(agent_of, lab):
     assert "Ask for a release." in agent.fail("git", "push", "origin", "HEAD:refs/tags/v1", cwd="app")
     assert [name for name, at in branches(agent).items() if at == head] == ["agent/fix"]
     assert len(pushes(lab)) == 1
+
+
+def test_a_newer_push_replaces_the_older_draft(agent):
+    checkout(agent)
+    agent.hold("git", "push", "origin", "main", cwd="app")
+    head = commit(agent, b"third")
+    agent.hold("git", "push", "origin", "main", cwd="app")
+    newer, older = agent.gate.api("GET", "/holds?state=held&state=expired").json()["items"]
+    assert (older["state"], older["note"]) == ("expired", f"Draft {newer['id']} replaced it.")
+    shown = agent.gate.cli("show", newer["id"]).stdout
+    assert "Fast-forward" in shown and "| -first" in shown and "| +third" in shown
+    agent.approve()
+    assert branches(agent) == {"main": head}
+
+
+def test_a_grant_covers_no_force_push_and_a_declined_push_is_rejected(agent):
+    gate, push = agent.gate, ("git", "push", "--force", "origin", "main")
+    checkout(agent)
+    gate.approve(re.search(r"/holds/(\w+)", agent.hold(*push, cwd="app"))[1], "--uses", "5")
+    until(lambda: not gate.api("GET", "/holds").json()["items"])
+    head = commit(agent, b"third")
+    agent.run(*push, cwd="app")
+    agent.run("git", "commit", "--amend", "-m", "Reworded", cwd="app")
+    forced = re.search(r"/holds/(\w+)", agent.hold(*push, cwd="app"))[1]
+    assert "approval of its own" in gate.cli("approve", forced, "--uses", "5").stderr
+    agent.run("git", "config", "receive.denyNonFastForwards", "true", cwd=SERVER)
+    assert agent.approve() == "force push to main on acme/app"
+    draft = gate.api("GET", f"/holds/{forced}").json()["draft"]
+    assert (draft["status"], draft["outcome"]) == (200, "rejected") and "non-fast-forward" in draft["note"]
+    assert branches(agent) == {"main": head}
 
 
 def test_git_answers_the_challenge_for_a_named_agent(agent_of):

@@ -52,6 +52,6 @@ def test_stripe(in_process, lab, monkeypatch):
     with pytest.raises(stripe.StripeError, match=HELD):
         api.refunds.create({"charge": "ch_1", "amount": 500})
     assert not lab.writes
-    assert in_process.approve() == "refund 5.00 of ch_1"
+    assert in_process.approve() == "refund 500 minor units (currency unknown) of ch_1"
     assert api.refunds.create({"charge": "ch_1", "amount": 500}).id == "re_1"
     assert [seen.body for seen in lab.writes] == [b"charge=ch_1&amount=500"]

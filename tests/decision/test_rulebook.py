@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from proxy_addons.model.findings import Findings
 from tests.asking import JSON, ask, judge, outcome, push
 
 POLICY = """
@@ -33,7 +34,8 @@ UPGRADE = {"Upgrade": "websocket"}
 
 
 def refund(body, agent="billing", query=""):
-    return ask(f"POST api.stripe.com/v1/refunds{query}", body, agent=agent)
+    request = ask(f"POST api.stripe.com/v1/refunds{query}", body, agent=agent)
+    return replace(request, findings=Findings(currency="USD"))
 
 
 def mutation(text):

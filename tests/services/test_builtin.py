@@ -70,7 +70,7 @@ ORDINARY_WORK = [
 
 HELD = [
     (push("release"), "git.push", "push to release on acme/app"),
-    (push("old", new="0" * 40, to="git.example.com/app"), "git.push", "push to delete old on app"),
+    (push("old", new="0" * 40, to="git.example.com/app"), "git.push", "delete old on app"),
     (
         ask("PUT registry.npmjs.org/w", {"dist-tags": {"latest": "1.0.0"}}),
         "npm.publish",
@@ -110,7 +110,11 @@ HELD = [
     (ask("GET ec2.us-east-1.api.aws/?Action=StopInstances"), "aws.write", "StopInstances on"),
     (ask("GET us-west-2.queue.amazonaws.com/1/q?Action=PurgeQueue"), "aws.write", "PurgeQueue on"),
     (aws("dynamodb.us-east-1.amazonaws.com", "PutItem"), "aws.write", "PutItem on"),
-    (ask("POST api.stripe.com/v1/refunds", "charge=ch_1&amount=500"), "stripe.refund", "refund 5.00 of ch_1"),
+    (
+        ask("POST api.stripe.com/v1/refunds", "charge=ch_1&amount=500"),
+        "stripe.refund",
+        "refund 500 minor units",
+    ),
     (
         ask("POST api.stripe.com/v1/charges/ch_1/refunds"),
         "stripe.refund",

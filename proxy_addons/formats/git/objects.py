@@ -14,6 +14,7 @@ _PERSON = re.compile(rb"^(?:author|tagger) (.{0,300}>) ([0-9]{1,11})\b", re.MULT
 _LFS_POINTER = re.compile(
     rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\nsize ([0-9]{1,15})\n"
 )
+POINTER_SIZES = range(126, 141)
 
 
 class Links(NamedTuple):

@@ -11,7 +11,8 @@ services:
         methods: POST
         path: ["/{repo*}.git/git-receive-pack", "/{repo*}/git-receive-pack", /git-receive-pack]
         parser: git-push
-        summary: "push to {changes} on {repo|host}"
+        summary: "{deeds} on {repo|host}"
+        replaces: "{origin}/{repo|} {refs}"
         target: "{origin}/{repo|} {changes}"
       - name: lfs_download
         path: ["*/info/lfs/objects/batch", "*/info/lfs/locks/verify"]
@@ -20,6 +21,7 @@ services:
       - name: lfs_upload
         methods: POST
         path: "/{repo*}/info/lfs/objects/batch"
+        parser: git-lfs
         summary: "upload LFS objects to {repo}"
         replayable: false
 
@@ -32,7 +34,8 @@ services:
         methods: [GET, POST]
         path: /graphql
         parser: graphql
-        summary: "GitHub mutation {graphql}"
+        lookup: github-ids
+        summary: "GitHub mutation {graphql} {named|}"
         target: "{origin}{path} {graphql} {objects|}"
       - {name: render_markdown, path: [/markdown, /markdown/raw], read: true}
       - {name: read, listed: github.read, read: true}

@@ -1,4 +1,4 @@
-# Stripe counts in a currency's smallest unit. Amounts here are that count divided by 100.
+# Stripe counts in a currency's minor unit. `currency_from` turns that into whole units, by Stripe's own list.
 services:
   - name: stripe
     hosts: api.stripe.com
@@ -18,14 +18,20 @@ services:
         parser: stripe
         risk: {money: true}
         amount_from: body.amount
-        amount_decimals: 2
+        currency_from: body.currency
+        lookup: stripe-payment
         summary: "refund {amount} of {charge|body.charge|body.payment_intent}"
-        target: "{origin}{path} {body.currency|} {body.destination|body.customer|} {terms|}"
-      - {<<: *money, name: payout, path: /v1/payouts, summary: "pay out {amount} {body.currency}"}
+        target: "{origin}{path} {unit} {body.destination|body.customer|} {terms|}"
+      - {<<: *money, name: payout, path: /v1/payouts, summary: "pay out {amount}"}
       - <<: *money
         name: transfer
         path: /v1/transfers
-        summary: "transfer {amount} {body.currency} to {body.destination}"
+        summary: "transfer {amount} to {body.destination}"
+      - name: cancel_payment
+        methods: POST
+        path: /v1/payment_intents/{intent}/cancel
+        lookup: stripe-payment
+        summary: "cancel the payment {intent}"
       - <<: *money
         name: payment
         path: /v1/payment_intents/{intent}/capture
@@ -34,17 +40,18 @@ services:
       - <<: *money
         name: payment
         path: [/v1/payment_intents, /v1/payment_intents/*, /v1/charges, "/v1/charges/{charge}/capture"]
-        summary: "charge {amount} {body.currency|}"
+        summary: "charge {amount}"
       # Treasury, top-ups, reversals, credit notes and the rest. What is left has no measure, and gives no grant.
       - &measured
         <<: *money
         name: write
         path: /v1/*
         body: {amount: "*"}
-        summary: "POST {host}{path} for {amount} {body.currency|}"
+        summary: "POST {host}{path} for {amount}"
       - <<: *measured
         path: /v2/*
         body: {amount.value: "*"}
         amount_from: body.amount.value
-        summary: "POST {host}{path} for {amount} {body.amount.currency}"
+        currency_from: body.amount.currency
+        summary: "POST {host}{path} for {amount}"
       - {name: write, risk: {money: true}}

@@ -5,7 +5,7 @@ from contextlib import closing
 from itertools import islice
 
 from proxy_addons.formats.content import Content, Unreadable
-from proxy_addons.formats.git.objects import story_of
+from proxy_addons.formats.git.objects import POINTER_SIZES, lfs_pointer, story_of
 from proxy_addons.formats.git.packs import Id, Kind
 from proxy_addons.formats.streams import Bomb, Stream
 from proxy_addons.model.findings import Commit, Inquiry, Move, PushReport, RefUpdate
@@ -65,7 +65,7 @@ def _report(repository: Repository, screening: Screening, push: git.Push) -> Inq
     unreached = strays(repository, [history.new for history in histories if history.new], reached)
     gaps = [f"The origin could not be asked: {repository.trouble}."] * bool(repository.trouble)
     gaps += [f"Only {MOST_FILES:,} of its {len(changes):,} files are listed."] * (len(changes) > MOST_FILES)
-    return PushReport(updates, verdict, files, len(unreached), gaps)
+    return PushReport(updates, verdict, files, len(unreached), gaps, _lfs_objects(repository))
 
 
 def _fetch_bases(repository: Repository, screening: Screening, push: git.Push) -> Inquiry[None]:
@@ -76,6 +76,11 @@ def _fetch_bases(repository: Repository, screening: Screening, push: git.Push) -
     screening.read(repository.pushed.complete(repository.fetched.get))
     yield from repository.fetch(repository.pushed.missing)
     screening.read(repository.pushed.complete(repository.fetched.get))
+
+
+def _lfs_objects(repository: Repository) -> list[str]:
+    small = (entry for entry in repository.pushed.entries.values() if entry.size in POINTER_SIZES)
+    return [pointer[0] for entry in small if (pointer := lfs_pointer(entry.content()))]
 
 
 def _with_parent(repository: Repository, name: Id) -> Comparison:

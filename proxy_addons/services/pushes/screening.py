@@ -16,6 +16,7 @@ from proxy_addons.services.pushes.repository import Repository
 
 MOST_LEAKS = 1000
 """In one object. One with more is not searched for keys that the origin already has."""
+MOST_VERSIONS = 1000
 
 _ADVICE = "Take it out of every commit that has it, not only the last, or ask the user."
 _TOO_MANY = Leak(f"more than {MOST_LEAKS:,} keys", "")
@@ -47,8 +48,14 @@ class Screening:
         for delta in self._repository.pushed.unresolved():
             for leak in screen.leaks_in(delta, personal=False):
                 return screen.verdict(leak, "The push", "a file that it changes", _ADVICE)
+        known = yield from self._known_keys()
         for name, leaks in self._leaks.items():
-            for leak in (yield from self._new(name, leaks)):
+            # A long key may have been found in two pieces, so a part of a known one is known too.
+            new = [leak for leak in leaks if not (leak.key and leak.key in known)]
+            # git may send a file again that the origin has in an older commit.
+            if new and all(leak.key for leak in new) and (yield from self._repository.has(name)):
+                continue
+            for leak in new:
                 verdict = screen.verdict(leak, "The push", self._place(name, leak.path), _ADVICE)
                 if not leak.personal:
                     return verdict
@@ -67,20 +74,18 @@ class Screening:
                 if before and before.is_blob:
                     self._versions[path if after else ""].add(before.id)  # a deleted file may have moved
 
-    def _new(self, name: Id, leaks: list[Leak]) -> Inquiry[list[Leak]]:
-        """Those that the origin does not have already, in an earlier version of the file or in this one."""
-        repository = self._repository
-        if name not in self._places or not all(leak.key or leak.personal for leak in leaks):
-            return leaks
-        for path in (self._places[name][0], ""):
-            earlier = sorted(self._versions[path] - repository.pushed.entries.keys())[:100]
-            yield from repository.fetch(earlier if leaks else ())
-            for version in filter(None, map(repository.fetched.get, earlier if leaks else ())):
+    def _known_keys(self) -> Inquiry[bytes]:
+        """Those in the origin's versions of the files that have any, or of files that were deleted."""
+        repository, found = self._repository, []
+        paths = {self._places[name][0] for name in self._leaks if name in self._places}
+        for group in (paths, [""] * bool(paths)):
+            versions = {name for path in group for name in self._versions[path]}
+            earlier = sorted(versions - repository.pushed.entries.keys())[:MOST_VERSIONS]
+            yield from repository.fetch(earlier)
+            for version in filter(None, map(repository.fetched.get, earlier)):
                 for file in Unpacker(repository.allowance).files(File("", version.chunks())):
-                    # Read whole, because a long key may have been found in two pieces.
-                    known = b"\0".join(key.text for key in keys_in(take(file.chunks, LARGEST_WHOLE)[0]))
-                    leaks = [leak for leak in leaks if leak.personal or leak.key not in known]
-        return [] if leaks and (yield from repository.has(name)) else leaks
+                    found += [key.text for key in keys_in(take(file.chunks, LARGEST_WHOLE)[0])]
+        return b"\0".join(found)
 
     def _unscreened(self, screen: FileScreen, damage: str) -> Verdict:
         if damage:
