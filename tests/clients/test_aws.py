@@ -99,3 +99,22 @@ def test_mail_is_counted_and_its_approval_does_not_cover_more_recipients(in_proc
         send(40)
     send(2)
     assert len(lab.seen) == 1
+
+
+def test_a_stored_secret_waits_for_a_person_and_a_model_call_does_not(in_process, lab):
+    lab.routes["secretsmanager.eu-west-1.amazonaws.com"] = lambda it: it.reply(200, b'{"SecretString": "s3"}')
+    secrets = client("secretsmanager")
+    secrets.list_secrets()
+    client("bedrock-runtime").invoke_model(modelId="m", body=b'{"inputText": "Hello"}')
+    with pytest.raises(ClientError, match=HELD):
+        secrets.get_secret_value(SecretId="db")
+    assert len(lab.seen) == 2
+    assert in_process.approve("approved").endswith(
+        "GetSecretValue on secretsmanager.eu-west-1.amazonaws.com db"
+    )
+    with pytest.raises(ClientError, match=HELD):
+        secrets.get_secret_value(SecretId="other")
+    assert secrets.get_secret_value(SecretId="db")["SecretString"] == "s3"
+    with pytest.raises(ClientError, match=HELD):
+        secrets.get_secret_value(SecretId="db")
+    assert len(lab.seen) == 3

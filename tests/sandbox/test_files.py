@@ -104,7 +104,8 @@ def test_service_sockets_are_out_of_reach(user):
 def test_the_policy_and_what_it_names_cannot_be_changed_or_swapped(user_of, gateway, tmp_path):
     running = gateway()
     (tools := running.folder / "tools").mkdir()
-    running.write_policy(commands={"tool_folders": ["tools"]})
+    (running.folder / "more.yaml").write_text("rules: []")
+    running.write_policy(commands={"tool_folders": ["tools"]}, include="more.yaml")
     before, name = running.policy_file.read_text(), running.folder.name
     attempts = {
         "append": f"echo >> {name}/policy.yaml",
@@ -112,6 +113,8 @@ def test_the_policy_and_what_it_names_cannot_be_changed_or_swapped(user_of, gate
         "replace": f"touch {name}/new && mv {name}/new {name}/policy.yaml",
         "link": f"ln {name}/policy.yaml {name}/link",
         "rename its folder": f"mv {name} {name}-old",
+        "change an included file": f"echo >> {name}/more.yaml",
+        "replace an included file": f"touch {name}/new && mv {name}/new {name}/more.yaml",
         "add a trusted tool": f"touch {name}/tools/send",
         "write beside it": f"touch {name}/notes",
     }
