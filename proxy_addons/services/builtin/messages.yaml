@@ -69,7 +69,7 @@ services:
         methods: [GET, HEAD, OPTIONS, POST]
         path: /api/files.getUploadURLExternal
         summary: "upload {body.filename|query.filename} to Slack"
-        target: "Slack upload {body.filename|query.filename}"
+        target: "Slack upload {digest}"
         opens: the content of one file. Sharing it needs an approval of its own
         scope: &content Slack file content
         replayable: false
