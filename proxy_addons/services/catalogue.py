@@ -7,12 +7,14 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import yaml
+
 from proxy_addons.formats.content import Content, Unreadable
 from proxy_addons.formats.readings import SAFE_METHODS, Reading
 from proxy_addons.model.request import NO_BODY, Request
 from proxy_addons.model.verdict import Operation
 from proxy_addons.policy.hosts import HostSet, as_address, patterns_for
-from proxy_addons.policy.loader import PolicyError, load_document
+from proxy_addons.policy.loader import PolicyError
 from proxy_addons.policy.services import Catalogue, Endpoint, Parser, Service
 from proxy_addons.policy.values import suggest
 from proxy_addons.services.describing import PLAIN_READ, PLAIN_WRITE, describe, plain
@@ -34,7 +36,9 @@ class Meaning:
 @cache
 def builtin() -> tuple[Service, ...]:
     files = sorted(Path(__file__).with_name("builtin").glob("*.yaml"))
-    return tuple(service for file in files for service in load_document(Catalogue, file).services)
+    # Our own files need none of the policy loader's care, and libyaml reads them ten times as fast.
+    documents = (yaml.load(file.read_bytes(), yaml.CSafeLoader) for file in files)
+    return tuple(service for document in documents for service in Catalogue.model_validate(document).services)
 
 
 def in_force(own: Sequence[Service]) -> list[Service]:

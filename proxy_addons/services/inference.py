@@ -15,6 +15,9 @@ _SCHEMAS = {"parameters", "parametersjsonschema", "properties", "schema", "input
 _TOOL_DATA = {"arguments", "result", "functioncall", "functionresponse", "tooluse", "toolresult"}
 _FREE_FORM = _SCHEMAS | _TOOL_DATA | {"metadata", "labels"}
 """The caller chooses the keys under these, so they declare nothing."""
+_TOOL_INPUT = ("content", "input")
+"""In a message's content, `input` is what the model gave a tool."""
+_NESTS = (dict, list)
 _HISTORY = ("_use", "_result", "_error")
 
 
@@ -35,7 +38,7 @@ def _declarations(call: dict[str, Any]) -> Iterator[str]:
     pending: list[tuple[str, Any]] = [("", call)]
     for under, item in pending:  # grows as it is walked
         if isinstance(item, list):
-            pending += [(under, each) for each in item if isinstance(each, dict | list)]
+            pending += [(under, each) for each in item if isinstance(each, _NESTS)]
             continue
         kind = item.get("type")
         if isinstance(kind, str) and kind.startswith("mcp") and not kind.endswith(_HISTORY):
@@ -47,10 +50,5 @@ def _declarations(call: dict[str, Any]) -> Iterator[str]:
             name = key.lower().replace("_", "")
             if name in _REACHING and value not in _SWITCHED_OFF:
                 yield key
-            # In a message's content, `input` is what the model gave a tool.
-            elif (
-                isinstance(value, dict | list)
-                and name not in _FREE_FORM
-                and (under, name) != ("content", "input")
-            ):
+            elif isinstance(value, _NESTS) and name not in _FREE_FORM and (under, name) != _TOOL_INPUT:
                 pending.append((name, value))
