@@ -2,7 +2,8 @@
 
 import re
 
-from proxy_addons.model.request import Headers
+from proxy_addons.model.request import Headers, read_basic
+from proxy_addons.policy.secrets import PREFIX
 
 _UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _FROM_A_NAME = re.compile(r"(?i).{14}[35].{4}[89ab].{16}")
@@ -29,6 +30,7 @@ _SIGNATURE_IN_URL = re.compile(
     r"(?i)(?:x-(?:amz|goog)-(?:signature|date|expires|credential|security-token))=.*"
 )
 _AZURE_SIGNATURE = re.compile(r"(?:sig|s[et]|sk[et])=.*")
+_PLACEHOLDER = re.compile(PREFIX + r"[\w.-]+")
 _AWS_KEY_ID = re.compile(r"AWS4-\S+ Credential=(ASIA\w{8}|[^/]+)")
 """A temporary key is new with each session. Only its start, which follows the account, stays."""
 
@@ -36,7 +38,8 @@ _AWS_KEY_ID = re.compile(r"AWS4-\S+ Credential=(ASIA\w{8}|[^/]+)")
 def lasting_headers(headers: Headers, *, signed_anew: bool) -> tuple[Headers, list[str]]:
     """The headers that make a write what it is, and the random idempotency keys that were left out.
 
-    A write that is `signed_anew` for each attempt keeps no credential, apart from the id of an AWS key.
+    A write that is `signed_anew` for each attempt keeps of its credential only the id of an AWS key, or the
+    name of one of the gateway's secrets.
     """
     kept, keys = [], []
     for name, value in headers.fields:
@@ -48,7 +51,11 @@ def lasting_headers(headers: Headers, *, signed_anew: bool) -> tuple[Headers, li
     lasting = Headers(kept)
     if signed := _AWS_KEY_ID.match(lasting.get("authorization")):
         return lasting.without("x-amz-security-token").with_field("Authorization", signed[1]), keys
-    return lasting.without("authorization") if signed_anew else lasting, keys
+    if signed_anew:
+        credential = lasting.get("authorization")
+        secrets = _PLACEHOLDER.findall(read_basic(credential) or credential)
+        return lasting.with_field("Authorization", " ".join(secrets)), keys
+    return lasting, keys
 
 
 def _is_random(key: str, headers: Headers) -> bool:

@@ -12,8 +12,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from proxy_addons.formats.content import FORM, Content, Unreadable, is_json
+from python_multipart.multipart import parse_options_header
+
+from proxy_addons.formats.aws_chunked import Unframer
+from proxy_addons.formats.content import FORM, Content, is_json
 from proxy_addons.formats.readings import normal_path
+from proxy_addons.formats.scrubbing import Scrubber
 from proxy_addons.model.lifecycle import Kind
 from proxy_addons.model.request import Bytes, Headers, Request
 from proxy_addons.model.verdict import Step
@@ -40,11 +44,13 @@ def fingerprint(
     """`written` stands in for the request's headers. `steps` are the writes that a tool's call makes."""
     content, keys = _lasting(request)
     headers, more = lasting_headers(written or request.headers, signed_anew=kind is Kind.RETRY)
+    body, target, framing = _body(content), content.request.target, None
     if content.kind.startswith("multipart/"):
         headers = headers.with_field("Content-Type", content.kind)
-    body, target = _body(content), content.request.target
+        framing = _all_but_boundary(request) if kind is Kind.RETRY else None
     fields = {name: headers.get_all(name) for name in headers.names()}
-    exact = _digest([request.method, target.origin, target.path, _in_order(target.query or ""), fields, body])
+    url = [target.origin, target.path, _in_order(target.query or "")]
+    exact = _digest([request.method, url, fields, body, framing])
     likenesses = [fingerprint(step.request).likenesses[0] for step in steps if step.foreseen]
     # A call that makes one write is like that write, whichever way the agent asks for it.
     likenesses.insert(1 if len(steps) == 1 else 0, _likeness(content, body))
@@ -69,19 +75,34 @@ def _is_aws_call(request: Request) -> bool:
 
 
 def _body(content: Content) -> str:
-    with suppress(Unreadable, RecursionError):
-        if content.kind == git.PUSH:
+    request = content.request
+    with suppress(ValueError, RecursionError):
+        if request.headers.get("x-amz-content-sha256").startswith("STREAMING-AWS4"):  # each chunk is signed
+            return _hash([b"bytes "], Unframer(request.body.chunks()).data())
+        if (
+            content.kind == git.PUSH
+            and request.method == "POST"
+            and request.target.path.endswith("/git-receive-pack")
+        ):
             push = git.read_push(content)
             return _digest(["push", push.commands, push.options])
         if content.kind.startswith("multipart/"):
             parts = sorted(content.parts, key=lambda part: part.name)
             return _digest(["parts", [(it.headers.decode("latin-1"), it.digest.hexdigest()) for it in parts]])
-        if content.request.method != "PUT" and content.request.body.size <= LARGEST_FIELDS:
+        if request.method != "PUT" and request.body.size <= LARGEST_FIELDS:
             if content.kind == FORM and content.body is not None:
                 return _digest(["form", _in_order(content.text())])
-            if is_json(content.kind) and content.request.body.size and content.body is not None:
+            if is_json(content.kind) and request.body.size and content.body is not None:
                 return _digest(["json", _typed(content.text())])
-    return _hash([b"bytes "], content.request.body.chunks())
+    return _hash([b"bytes "], request.body.chunks())
+
+
+def _all_but_boundary(request: Request) -> str:
+    """Where the retry's own bytes leave, what lies round its parts counts too: an origin may store it."""
+    boundary = parse_options_header(request.headers.get("content-type"))[1].get(b"boundary", b"")
+    mask = Scrubber([f"--{boundary.decode('latin-1')}"])
+    digest = _hash(map(mask.feed, request.body.chunks()))
+    return digest + mask.finish().hex()
 
 
 def _typed(text: str) -> object:

@@ -6,6 +6,7 @@ from uuid import uuid4
 import pytest
 
 from proxy_addons.approvals import Conflict, NextAction, Terms
+from proxy_addons.services import git
 from proxy_addons.tools.calls import Call
 from tests.approvals.office import ANSWER, Office
 from tests.asking import JSON, MULTIPART, ask, multipart
@@ -65,6 +66,12 @@ def aws(call, service="sqs", **fields):
     signature = f"AWS4-HMAC-SHA256 Credential=K/1/r/{service}/aws4_request, Signature={uuid4()}"
     headers = {"X-Amz-Target": f"V1.{call}", "Authorization": signature}
     return ask(f"POST {service}.us-east-1.amazonaws.com/", fields, "application/x-amz-json-1.0", headers)
+
+
+def in_chunks(letter):
+    first, last = (f";chunk-signature={uuid4().hex}\r\n" for _ in range(2))
+    headers = {"X-Amz-Content-Sha256": "STREAMING-AWS4-HMAC-SHA256-PAYLOAD"}
+    return ask(f"PUT {S3}/a", f"1{first}{letter}\r\n0{last}\r\n", BINARY, headers)
 
 
 def vercel(name, sha="1", team="t", **more):
@@ -143,6 +150,15 @@ APPROVALS = {
             ask(f"POST {S3}/a?uploadId=1", "<parts/>", "text/xml"),
         ],
     ),
+    **{
+        f"a file that calls itself {kind}": (
+            ask(f"PUT {S3}/a", f"{start}first", kind),
+            [ask(f"PUT {S3}/a", f"{start}first", kind)],
+            [ask(f"PUT {S3}/a", f"{start}other", kind)],
+        )
+        for kind, start in [(git.PUSH, "0000"), (MULTIPART, multipart(('name="a"', "1")))]
+    },
+    "a file in signed chunks": (in_chunks("x"), [in_chunks("x")], [in_chunks("y")]),
     "a presigned URL": (
         ask(f"PUT {S3}/a?X-Amz-Date=1&X-Amz-Signature=1", "x"),
         [ask(f"PUT {S3}/a?X-Amz-Date=2&X-Amz-Signature=2", "x")],

@@ -3,6 +3,7 @@ from uuid import NAMESPACE_URL, uuid4, uuid5
 
 import pytest
 
+from proxy_addons.model.lifecycle import Kind
 from proxy_addons.services.fingerprint import fingerprint
 from tests.asking import JSON, MULTIPART, ask, multipart, push
 
@@ -90,3 +91,9 @@ def test_only_a_rerun_is_the_same_request(name):
 )
 def test_the_same_content_is_alike_however_it_is_spelled(other, alike):
     assert (fingerprint(other).likenesses == fingerprint(post("a=5&b=x")).likenesses) == alike
+
+
+def test_a_retry_may_bring_a_new_token_but_not_another_of_the_gateway_s_secrets():
+    tokens = ["1", "2", "holdgate-secret-test~1", "holdgate-secret-test~2", "holdgate-secret-live"]
+    found = [fingerprint(post(Authorization=f"Bearer {token}"), Kind.RETRY).exact for token in tokens]
+    assert [found.index(each) for each in found] == [0, 0, 2, 2, 4]
