@@ -11,7 +11,7 @@ from proxy_addons.decision.examples import judge_example
 from proxy_addons.decision.judge import Judge
 from proxy_addons.decision.rollout.recorded import Recorded
 from proxy_addons.decision.rollout.routes import risk_of, route
-from proxy_addons.model.verdict import Reason
+from proxy_addons.model.verdict import Reason, Verdict
 from proxy_addons.policy import Policy, parse_policy
 from proxy_addons.policy.editing import enforcing, with_items
 from proxy_addons.policy.examples import Example
@@ -54,7 +54,7 @@ def learn(text: str, path: Path, records: Mapping[Recorded, int]) -> Lesson:
         rules += _rule(_new_name(group[0], names), group, agents, risk)
     text = with_items(text, "rules", rules)
     tests = _tests(Judge(parse_policy(text, path)), list(groups.values()))
-    return Lesson(with_items(text, "tests", list(tests)), len(groups), left_out)
+    return Lesson(with_items(text, "tests", list(dict.fromkeys(tests))), len(groups), left_out)
 
 
 def _routes(policy: Policy, records: Mapping[Recorded, int]) -> tuple[list[_Route], Counter[str]]:
@@ -111,13 +111,16 @@ def _rule(name: str, group: list[_Route], agents: tuple[str, ...], risk: str) ->
 
 
 def _tests(judge: Judge, groups: list[list[_Route]]) -> Iterator[str]:
-    """Each path gets its verdict, and another method on it does not pass."""
+    """Each path gets its verdict, and a method that was not learned does not pass."""
     for group in groups:
-        other = "PUT" if group[0].method == "DELETE" else "DELETE"
-        for it, method in [*((it, it.method) for it in group), (group[0], other)]:
-            test = {"method": method, "url": it.origin + re.sub(r"\{\w+}", "1", it.pattern)}
-            test |= {"agent": min(it.agents)} if it.agents else {}
-            verdict, _ = judge_example(judge, Example.model_validate(test | {"expect": "held"}))
-            if method == it.method or not verdict.allowed:
-                fields = (f"{key}: {json.dumps(value)}" for key, value in test.items())
-                yield f"- {{{', '.join(fields)}, expect: {verdict.outcome}}}"
+        yield from (_test(judge, it, it.method)[1] for it in group)
+        others = (_test(judge, group[0], method) for method in reversed(METHODS))
+        yield from [line for verdict, line in others if not (verdict.allowed or verdict.rule)][:1]
+
+
+def _test(judge: Judge, it: _Route, method: str) -> tuple[Verdict, str]:
+    test = {"method": method, "url": it.origin + re.sub(r"\{\w+}", "1", it.pattern)}
+    test |= {"agent": min(it.agents)} if it.agents else {}
+    verdict, _ = judge_example(judge, Example.model_validate(test | {"expect": "held"}))
+    fields = ", ".join(f"{key}: {json.dumps(value)}" for key, value in test.items())
+    return verdict, f"- {{{fields}, expect: {verdict.outcome}}}"
