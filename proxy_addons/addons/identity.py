@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+from proxy_addons.addons.strangers import Strangers
 from proxy_addons.engine.flow import Flow
 from proxy_addons.model.request import Request
 from proxy_addons.model.target import INTERNAL
 from proxy_addons.model.verdict import Reason, Stop, refuse
+from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.services.shapes import refusal_response
 
 _UNKNOWN = refuse(
@@ -15,6 +17,9 @@ _UNKNOWN = refuse(
 
 
 class Identity:
+    def __init__(self, store: AsyncStore) -> None:
+        self._strangers = Strangers(store)
+
     def http_connect(self, flow: Flow) -> None:
         """Clients hide any other answer to a CONNECT, so every other refusal waits for the request inside."""
         if not self._identify(flow) and flow.config.directory.takes_passwords:
@@ -32,6 +37,8 @@ class Identity:
         credentials = tunnel.proxy_authorization if tunnel else headers.get("proxy-authorization")
         if principal := flow.config.directory.identify(flow.client_conn.peername[0], credentials):
             flow.egress = Request(flow.egress.method, flow.egress.target, principal=principal)
+        elif credentials or not flow.config.directory.takes_passwords:  # else it has yet to be challenged
+            self._strangers.note(flow, credentials)
         return principal is not None
 
     def _challenge(self, flow: Flow) -> None:

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
+from fastapi.exception_handlers import request_validation_exception_handler
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -50,6 +52,7 @@ def create_app(backend: Backend) -> ASGIApp:
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_exception_handler(WithoutKey, lambda *_: HTMLResponse(render("shell")))
+    app.add_exception_handler(RequestValidationError, _explain_input)
     for kind in (*_STATUS, HTTPException):
         app.add_exception_handler(kind, _explain)
     return _Hardened(app)
@@ -63,6 +66,14 @@ def _explain(request: Request, error: Exception) -> Response:
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": message}, status, headers)
     return HTMLResponse(render("problem", message=message), status, headers)
+
+
+async def _explain_input(request: Request, error: Exception) -> Response:
+    assert isinstance(error, RequestValidationError)
+    if request.url.path.startswith("/api/"):
+        return await request_validation_exception_handler(request, error)
+    message = " ".join(f"{mistake['loc'][-1]}: {mistake['msg']}." for mistake in error.errors())
+    return _explain(request, HTTPException(422, message))
 
 
 class _Hardened:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fastapi import HTTPException
 
 from proxy_addons.admin.logins import Logins
-from proxy_addons.approvals import Conflict, Draft, Terms
+from proxy_addons.approvals import Conflict, Draft, State, Terms
 from proxy_addons.approvals.previews import preview_of
 from proxy_addons.approvals.quorums import Quorums
 from proxy_addons.model.records import Evidence, Grant
@@ -35,6 +35,8 @@ class Detail:
     evidence: Evidence | None
     request: Preview | None
     answer: Preview | None
+    tally: str
+    """Who has approved a held draft, and who must."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class Backend:
             self.store.marks.behind(draft.id),
             preview_of(vault, draft, extent, self.redact),
             preview_answer(answer, self.redact).abridged(extent) if answer else None,
+            self.store.decisions.ballot(draft, self.quorums()).tally if draft.state is State.HELD else "",
         )
 
     def approve(self, prefix: str, approver: str, terms: Terms | None) -> Approval:

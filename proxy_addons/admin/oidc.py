@@ -1,5 +1,6 @@
 """The exchange with an OpenID provider: the authorization code flow, with PKCE."""
 
+import ssl
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -30,7 +31,7 @@ class Person:
 class Provider:
     """Its methods raise `Forbidden`, with words for the person who is signing in."""
 
-    def __init__(self, settings: Oidc, secret: str, callback: str) -> None:
+    def __init__(self, settings: Oidc, secret: str, callback: str, trust: ssl.SSLContext) -> None:
         self._settings, self._callback = settings, callback
         self._client: Any = OAuth().register(
             "provider",
@@ -40,6 +41,7 @@ class Provider:
             client_kwargs={
                 "scope": " ".join(dict.fromkeys(("openid", *settings.scopes))),
                 "code_challenge_method": "S256",
+                "verify": trust,
                 "timeout": PATIENCE,
             },
         )

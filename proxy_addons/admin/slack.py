@@ -127,11 +127,8 @@ class SlackCourier:
         draft, link = backend.draft(draft_id), f"{self._console_url().rstrip('/')}/holds/{draft_id}"
         if draft.state is not State.HELD:
             return slack_blocks.message(draft, link, progress(draft, timed=False))
-        detail, tally = (
-            backend.detail(draft, Extent.PAGE),
-            backend.store.decisions.ballot(draft, backend.quorums()).tally,
-        )
-        return slack_blocks.message(draft, link, tally, detail.request, list(_warnings(detail)))
+        detail = backend.detail(draft, Extent.PAGE)
+        return slack_blocks.message(draft, link, detail.tally, detail.request, list(_warnings(detail)))
 
 
 def _warnings(detail: Detail) -> Iterator[str]:

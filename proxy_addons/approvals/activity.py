@@ -26,6 +26,7 @@ _state = sa.case(
 _ENTRIES = sa.select(
     *(column for column in activity.c if column.name not in ("status", "by")),
     _state.label("state"),
+    drafts.c.outcome,
     sa.func.coalesce(drafts.c.status, activity.c.status).label("status"),
     sa.func.coalesce(drafts.c.decided_by, activity.c.by).label("by"),
 ).outerjoin_from(activity, drafts, _drafted)
@@ -46,6 +47,8 @@ class Entry:
     rule: str | None
     summary: str | None
     status: int | None
+    outcome: str | None
+    """Of a draft that was sent: `succeeded` or `rejected`."""
     draft: str | None
     grant: str | None
     by: str | None

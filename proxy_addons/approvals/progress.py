@@ -40,7 +40,7 @@ def _sequel(draft: Draft) -> str:
         case State.FAILED:
             return f"It did not go through: {draft.note}"
         case State.UNKNOWN:
-            return f"It may or may not have taken effect: {draft.note}"
+            return draft.note or "It may or may not have taken effect."
         case State.EXPIRED:
             return "It expired before it was sent."
         case State.SENDING:

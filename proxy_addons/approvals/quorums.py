@@ -115,4 +115,6 @@ class Ballot:
         return None
 
     def _is_owner(self, approver: Approver) -> bool:
-        return approver.name.casefold() == (self.owner or "").casefold()
+        """A run's owner is a login name, and a provider's name for the same person is often an address."""
+        name, owner = approver.name.casefold(), (self.owner or "").casefold()
+        return owner in (name, name.partition("@")[0])

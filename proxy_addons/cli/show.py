@@ -68,7 +68,7 @@ def _page(found: dict[str, Any]) -> None:
 
 
 def _detail(found: dict[str, Any]) -> None:
-    for label, value in _facts(found["draft"], found["evidence"]).items():
+    for label, value in _facts(found["draft"], found["evidence"], found["tally"]).items():
         if value:
             say(f"{label:<9}{value}")
     for title in ("request", "answer"):
@@ -78,7 +78,7 @@ def _detail(found: dict[str, Any]) -> None:
             _preview(found[title])
 
 
-def _facts(draft: dict[str, Any], evidence: dict[str, str] | None) -> dict[str, object]:
+def _facts(draft: dict[str, Any], evidence: dict[str, str] | None, tally: str) -> dict[str, object]:
     undoing = {None: "unrated", True: "reversible", False: "irreversible"}[draft["reversible"]]
     return {
         "Draft": f"{draft['id']}, {draft['state']}, made {relative(draft['created_at'])}",
@@ -94,6 +94,7 @@ def _facts(draft: dict[str, Any], evidence: dict[str, str] | None) -> dict[str, 
         "Opens": draft["opens"] and f"Approving also lets through, unseen: {draft['opens']}",
         "Retry": draft["kind"] == "retry"
         and "The gateway can't send this itself. Approving lets the retry through.",
+        "Needs": tally,
         "Decided": draft["decided_by"] and f"by {draft['decided_by']}, {relative(draft['decided_at'])}",
         "Note": draft["note"],
         "Status": draft["status"],

@@ -4,9 +4,11 @@ import asyncio
 import hmac
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from proxy_addons.model.text import shorten
+from proxy_addons.notify.trust import trusting
 from proxy_addons.policy.approvers import Slack
 
 PATIENCE = 10
@@ -24,6 +26,7 @@ class SlackFailed(Exception):
 @dataclass(frozen=True, slots=True)
 class SlackApp:
     settings: Slack
+    more_roots: Path | None
     token: str = field(repr=False)
     signing_secret: str = field(repr=False)
 
@@ -41,12 +44,13 @@ class SlackApp:
         url = f"{self.settings.api_url.rstrip('/')}/{method}"
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json; charset=utf-8"}
         try:
-            async with asyncio.timeout(PATIENCE), await asyncio.to_thread(httpx.AsyncClient) as client:
+            trust = await asyncio.to_thread(trusting, self.more_roots)
+            async with asyncio.timeout(PATIENCE), httpx.AsyncClient(verify=trust) as client:
                 response = await client.post(url, json=arguments, headers=headers, timeout=PATIENCE)
             if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
                 raise SlackFailed("ratelimited", min(int(response.headers.get("retry-after", 60)), 3600))
             answer = dict(response.raise_for_status().json())
-        except (httpx.HTTPError, TimeoutError, ValueError, TypeError) as error:
+        except (httpx.HTTPError, OSError, ValueError, TypeError) as error:
             raise SlackFailed(type(error).__name__) from None
         if not answer.get("ok"):
             raise SlackFailed(shorten(str(answer.get("error")), 100))

@@ -5,7 +5,6 @@ import base64
 import hmac
 import json
 import os
-import ssl
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +13,7 @@ from email.utils import parsedate_to_datetime
 from html import escape
 from pathlib import Path
 
+from proxy_addons.notify.trust import trusting
 from proxy_addons.policy import PolicyError
 from proxy_addons.policy.approvals import Webhook
 from proxy_addons.store.database import StoreUnavailable
@@ -53,14 +53,6 @@ class Hook:
         url = webhook.url or _variable(webhook.url_env or "")
         return cls(url, key or None, webhook.format == "slack", more_roots)
 
-    def trust(self) -> ssl.SSLContext:
-        import httpx
-
-        context = httpx.create_ssl_context()
-        if self.more_roots:
-            context.load_verify_locations(self.more_roots)
-        return context
-
 
 class Notifier:
     def __init__(
@@ -85,7 +77,7 @@ class Notifier:
             async with (
                 asyncio.timeout(PATIENCE),
                 await asyncio.to_thread(
-                    lambda: httpx.AsyncClient(timeout=PATIENCE, verify=hook.trust())
+                    lambda: httpx.AsyncClient(timeout=PATIENCE, verify=trusting(hook.more_roots))
                 ) as client,
                 client.stream("POST", hook.url, content=body, headers=_headers(hook, notice, body)) as answer,
             ):

@@ -44,6 +44,7 @@ class Config:
         self.oidc_secret = _read("approvals.oidc", oidc.client_secret_env, None) if oidc else ""
         self.slack = slack and SlackApp(
             slack,
+            network.upstream_ca,
             *(_read("approvals.slack", name, None) for name in (slack.token_env, slack.signing_secret_env)),
         )
         self.keyring = Keyring(policy, self.upstream, given)

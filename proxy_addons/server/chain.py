@@ -34,7 +34,7 @@ def chain(store: AsyncStore, ca: bytes, own_ports: Collection[int], send: Send) 
     addresses = Addresses(own_ports)
     record, tokens = Record(), store.blocking.tokens
     return [
-        Identity(),
+        Identity(store),
         Destination(),
         Internal(AgentApi(store, ca)),
         UserAddons(),  # before every check, so that their edits are judged

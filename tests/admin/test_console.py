@@ -74,18 +74,17 @@ def test_a_quiet_agent_is_seen_beside_a_loud_one_on_a_phone(gate, agent, sign_in
     expect(page.get_by_role("alert")).to_contain_text(re.compile(r"120 . refunds from 127.0.0.1, 2,400.00"))
     for left in (50, 21):
         page.get_by_role("link", name="Older").click()
-        expect(page).to_have_url(re.compile("cursor"))
-        expect(page.locator("article")).to_have_count(left)
         expect(page.get_by_role("link", name="Newest")).to_be_attached()
-        page.wait_for_load_state("networkidle")
+        expect(page.locator("article")).to_have_count(left)
     expect(page.get_by_role("link", name="Older")).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
+    expect(approve_button(card(page, mail))).to_be_enabled()
     approve_button(card(page, mail)).scroll_into_view_if_needed()
-    place = page.url, page.evaluate("scrollY")
-    approve_button(card(page, mail)).tap()
+    place, button = (page.url, page.evaluate("scrollY")), approve_button(card(page, mail)).bounding_box()
+    page.touchscreen.tap(button["x"] + 9, button["y"] + 9)
     expect(card(page, mail)).to_contain_text("admin approved it")
-    assert page.url == place[0] and page.evaluate("scrollY") > place[1] - 100 > 0
+    assert (page.url, page.evaluate("scrollY")) == place
     page.get_by_text("Deny all 120").click()
     expect(page.locator("article")).to_have_count(0)
     until(lambda: orders(lab) == ["x" * 300])
@@ -146,7 +145,7 @@ def test_an_agent_s_day_can_be_searched(gate, agent, page):
     page.get_by_role("link", name="Activity").click()
     page.locator(".tabs").get_by_role("link", name=agent.name, exact=True).click()
     expect(rows(page).locator(".chip")).to_have_text(["held", "refused", "allowed 200"])
-    expect(page.locator("#reads li")).to_have_text([re.compile(r"www.other.com\s+2 ")])
+    expect(page.locator("#reads li")).to_have_text([re.compile(r"www.other.com\s+2 times")])
 
     page.get_by_role("button", name="Filter").click()
     page.get_by_label("Host").fill("API.shop.com")
@@ -173,6 +172,21 @@ def test_two_people_of_a_group_agree_and_others_only_look(gate, agent, sign_in, 
     assert not lab.seen
     approve_button(two).click()
     until(lambda: orders(lab) == [1])
+
+
+def test_refusals_show_a_wrong_password_and_a_change_that_works(gateway, sign_in):
+    agents = [{"name": "coder", "password_env": "CODER"}]
+    gate = gateway(agents=agents, env={"CODER": "c-pass"}, network={"ports": [443, 8080]})
+    gate.curl(WWW, "-Ucoder:c-pass", "--proxy-anyauth")
+    gate.curl(f"{WWW}:8443/", "-Ucoder:c-pass")
+    gate.curl(WWW, "-Ucoder:hunter2")
+    page = sign_in(gate)
+    page.get_by_role("link", name="Refusals").click()
+    expect(rows(page)).to_have_count(2)
+    expect(rows(page)).to_contain_text(["agent coder, with a wrong password", "ports: [443, 8080, 8443]"])
+    assert "hunter2" not in page.content()
+    page.goto(f"{gate.admin_url}/refusals?cursor=x")
+    expect(page.get_by_role("alert")).to_contain_text("cursor")
 
 
 def test_a_slip_is_named_and_decides_nothing(gate, agent, page, lab):

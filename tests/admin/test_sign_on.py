@@ -49,7 +49,7 @@ def is_open(port):
 def running_desk(hosts, tmp_path_factory):
     assert (PROVIDER / "node_modules").exists() or not require("npm"), "scripts/test installs the provider"
     folder = tmp_path_factory.mktemp("sign-on")
-    env = {"OIDC_SECRET": "the client's secret", "SSL_CERT_FILE": str(hosts.certificates.ca)}
+    env = {"OIDC_SECRET": "the client's secret"}
     gate = Gateway(
         hosts, folder, env=env, rules=[*RULES, PAYOUTS], approvals={"oidc": OIDC, "console_url": CONSOLE}
     )

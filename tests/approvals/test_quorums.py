@@ -45,15 +45,17 @@ class Team:
 
 def test_who_may_approve_and_who_may_deny(office):
     team, orders = Team(office, {"groups": ["Finance", "legal"], "owner": False}), iter(range(99))
+    team.people.add("two@shop.example", "admin", FINANCE)
     rights = {
         name: tuple(
             team.may(act, office.write(next(orders), owner="Two"), name) for act in (team.approve, team.deny)
         )
-        for name in ("one", "two", "helper", "auditor", "admin", "stranger")
+        for name in ("one", "two", "two@shop.example", "helper", "auditor", "admin", "stranger")
     }
     assert rights == {
         "one": (True, True),
         "two": (False, True),
+        "two@shop.example": (False, True),
         "helper": (False, False),
         "auditor": (False, False),
         "admin": (False, True),

@@ -5,7 +5,6 @@ import json
 import re
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
-from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -16,6 +15,7 @@ from proxy_addons.admin.logins import SESSION_SECONDS
 from proxy_addons.admin.pages import render
 from proxy_addons.approvals import Conflict
 from proxy_addons.approvals.approvers import Approver
+from proxy_addons.notify.trust import trusting
 from proxy_addons.store.database import StoreUnavailable
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def login_page(
         ended = "Your session had ended, so nothing was decided. Sign in to go back and decide again."
         return _form(backend, next, ended if undecided else None, 200)
     if approver := backend.logins.by_link(code):
-        return _enter(backend, approver, next)
+        return _enter(backend, request, approver, next)
     if backend.logins.by_session(request.cookies.get(COOKIE, "")):
         return RedirectResponse(_on_this_site(next), 303)
     return _form(backend, next, "That link is used up or too old.")
@@ -45,23 +45,29 @@ def login_page(
 
 @router.post("/login")
 def login(
-    backend: WithBackend, token: Annotated[str, Form()] = "", next: Annotated[str, Form()] = "/"
+    backend: WithBackend,
+    request: Request,
+    token: Annotated[str, Form()] = "",
+    next: Annotated[str, Form()] = "/",
 ) -> Response:
     approver = backend.store.approvers.by_token(token)
     return (
-        _enter(backend, approver, next) if approver else _form(backend, next, "No approver has that token.")
+        _enter(backend, request, approver, next)
+        if approver
+        else _form(backend, next, "No approver has that token.")
     )
 
 
 @router.get("/login/oidc")
 async def go_to_provider(backend: WithBackend, request: Request, next: str = "/") -> Response:
+    provider = await asyncio.to_thread(_provider, backend, request)
     try:
-        url, attempt = await _provider(backend, request).begin(ATTEMPT_SECONDS)
+        url, attempt = await provider.begin(ATTEMPT_SECONDS)
     except Conflict as problem:
         return _form(backend, next, str(problem), 502)
     response = RedirectResponse(url, 303)
     sealed = backend.store.cipher.seal(ATTEMPT, json.dumps(attempt | {"next": _on_this_site(next)}).encode())
-    _set_cookie(backend, response, ATTEMPT, sealed.hex(), ATTEMPT_SECONDS)
+    _set_cookie(backend, request, response, ATTEMPT, sealed.hex(), ATTEMPT_SECONDS)
     return response
 
 
@@ -72,9 +78,10 @@ async def come_back(backend: WithBackend, request: Request) -> Response:
         attempt = json.loads(
             backend.store.cipher.open(ATTEMPT, bytes.fromhex(request.cookies.get(ATTEMPT, "")))
         )
+    provider = await asyncio.to_thread(_provider, backend, request)
     try:
-        person = await _provider(backend, request).finish(attempt, request.query_params)
-        response = await asyncio.to_thread(_admit, backend, person, attempt["next"])
+        person = await provider.finish(attempt, request.query_params)
+        response = await asyncio.to_thread(_admit, backend, request, person, attempt["next"])
     except Conflict as problem:
         response = _form(backend, attempt["next"], str(problem))
     response.delete_cookie(ATTEMPT)
@@ -94,13 +101,13 @@ def _provider(backend: Backend, request: Request) -> "Provider":
     settings = config.policy.approvals
     if not settings.oidc:
         raise HTTPException(404, "Single sign-on is not set up. See approvals.oidc.")
-    console = settings.console_url or str(request.base_url)
-    return Provider(settings.oidc, config.oidc_secret, console.rstrip("/") + CALLBACK)
+    trust = trusting(config.policy.network.upstream_ca)
+    return Provider(settings.oidc, config.oidc_secret, _console_url(backend, request) + CALLBACK, trust)
 
 
-def _admit(backend: Backend, person: "Person", next: str) -> Response:
+def _admit(backend: Backend, request: Request, person: "Person", next: str) -> Response:
     if approver := backend.store.approvers.vouch(person.subject, person.name, person.role):
-        return _enter(backend, approver, next)
+        return _enter(backend, request, approver, next)
     return _form(backend, next, f"{person.name} is in none of the groups that may use this console.", 403)
 
 
@@ -109,17 +116,23 @@ def _form(backend: Backend, next: str, problem: str | None, status: int = 401) -
     return HTMLResponse(page, status)
 
 
-def _enter(backend: Backend, approver: Approver, next: str) -> Response:
+def _enter(backend: Backend, request: Request, approver: Approver, next: str) -> Response:
     """The only answer that holds the session's key."""
     session = backend.logins.open_session(approver)
     response = HTMLResponse(render("shell", key=backend.logins.key_of(session), next=_on_this_site(next)))
-    _set_cookie(backend, response, COOKIE, session, SESSION_SECONDS)
+    _set_cookie(backend, request, response, COOKIE, session, SESSION_SECONDS)
     return response
 
 
-def _set_cookie(backend: Backend, response: Response, name: str, value: str, seconds: int) -> None:
-    secure = urlsplit(backend.settings().console_url or "").scheme == "https"
+def _set_cookie(
+    backend: Backend, request: Request, response: Response, name: str, value: str, seconds: int
+) -> None:
+    secure = _console_url(backend, request).startswith("https:")
     response.set_cookie(name, value, seconds, httponly=True, samesite="lax", secure=secure)
+
+
+def _console_url(backend: Backend, request: Request) -> str:
+    return (backend.settings().console_url or str(request.base_url)).rstrip("/")
 
 
 def _on_this_site(path: str) -> str:

@@ -25,8 +25,10 @@ function isInUse(fresh) {
   const main = one("main");
   if (all("input", main).some(isEdited) || one("input:focus, :popover-open, dialog[open]")) return true;
   if (one("details[open]", main) || !getSelection().isCollapsed) return true;
+  const astir = performance.now() - stirred < STILL_MS;
+  if (one(".rows", main) && (astir || one(":focus-visible", main))) return true;
   if (!(one("form[method=post]", main) && one("main form[method=post]", fresh))) return false;
-  const near = hasFinger || main.matches(":hover") || performance.now() - stirred < STILL_MS;
+  const near = astir || hasFinger || main.matches(":hover");
   return near || scrollY > 0 || Boolean(one("article.current, article :focus", main));
 }
 
@@ -40,7 +42,8 @@ async function updateInPlace(fresh) {
   const open = all("footer[data-draft]").filter((foot) => !["sent", "failed", "denied", "expired"].includes(foot.dataset.state));
   if (open.length) replaceFeet(await parse(await ask(`/decisions?${new URLSearchParams(open.map((foot) => ["id", foot.dataset.draft]))}`)));
   const added = all("#cards article", fresh).filter((card) => !document.getElementById(card.id));
-  if (one("#cards article")) one("#cards").append(...added.slice(0, Math.max(MOST_CARDS - all("article").length, 0)).map(ready));
+  if (added.length) one("#cards .empty")?.remove();
+  one("#cards")?.append(...added.slice(0, Math.max(MOST_CARDS - all("article").length, 0)).map(ready));
   countShown();
   return added.length;
 }
@@ -60,8 +63,8 @@ export async function refresh(force = false) {
   if (main !== one("main")) return;
   Object.assign(main.dataset, { pulse, behind: added });
   if (alerted) announce("Something needs your attention. Show it");
-  else if (added) announce("More drafts are at the end of the list. Put them in order");
-  else if (one("article")) announce("");
+  else if (added) announce("More drafts have been added below. Tidy the list");
+  else if (one("#cards, article")) announce("");
   else if (changed) announce("There are changes. Show them");
 }
 

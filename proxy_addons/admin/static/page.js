@@ -24,14 +24,20 @@ export function show(page) {
   announce("");
 }
 
-/** Each card keeps its height, so that no other card slides under the pointer. */
+/** Each card keeps its height, so that no other slides under the pointer. A long outcome lies over its own card. */
 export function replaceFeet(part) {
   for (const foot of all("footer[data-draft]", part)) {
     const old = document.getElementById(foot.id);
     if (!old || old.dataset.version === foot.dataset.version) continue;
     const card = old.closest("article");
     const focused = old.contains(document.activeElement);
-    if (card.nextElementSibling?.matches("article")) foot.style.height = `${old.getBoundingClientRect().height}px`;
+    if (card.matches("#cards *")) {
+      foot.style.minHeight = `${old.getBoundingClientRect().height}px`;
+      if (foot.dataset.state !== "held") {
+        card.style.height = `${card.getBoundingClientRect().height}px`;
+        card.classList.add("decided");
+      }
+    }
     old.replaceWith(ready(foot));
     if (focused) card.focus({ preventScroll: true });
     const box = one("h2 [type=checkbox]", card);
