@@ -5,6 +5,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl
@@ -16,6 +17,7 @@ from proxy_addons.model.request import Request
 
 LARGEST = 32 << 20
 LARGEST_OUTLINED = 512 << 20
+PARSED_WHOLE = 2 << 20
 MOST_FIELDS = 200_000
 MOST_MARKS = 1_000_000
 """Brackets and commas in JSON. Parsed, each may take 200 bytes."""
@@ -65,8 +67,12 @@ class Content:
     def text(self) -> str:
         return "".join(self._decoded(LARGEST))
 
+    @cached_property
     def outline(self) -> Any:
-        """As `json`, but without long strings and runs of numbers, and so for far larger bodies."""
+        """As `json`, but a large body may lack its long strings and runs of numbers."""
+        if self.request.body.size <= PARSED_WHOLE and "content-encoding" not in self.request.headers:
+            with suppress(Unreadable):
+                return self.json
         return self._parsed(_at_most(LARGEST, outline(self._decoded(LARGEST_OUTLINED)), "its structure"))
 
     @property

@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, unquote_to_bytes
@@ -19,7 +20,9 @@ _METHOD_HEADERS = frozenset({"x-http-method-override", "x-http-method", "x-metho
 _METHOD_FIELDS = _METHOD_HEADERS | {"_method", ".method", "_httpmethod", "$httpmethod"}
 PATH_HEADERS = frozenset({"x-original-url", "x-rewrite-url"})
 _FORM_METHOD = re.compile(rb"[&;] *[_.]method=([^&;]{1,32})(?=[&;])")
-_FORM_PIECES = 16_384
+_JSON_METHOD = re.compile(rb'"_method"\s*:\s*"([^"]{1,32})"')
+_ASCII_ESCAPE = re.compile(rb"\\u00([0-7][0-9A-Fa-f])")
+_MOST_PIECES = 16_384
 _NEEDLESS = frozenset(string.ascii_letters + string.digits + "-._~!$&'()*+,=:@")
 _AMBIGUOUS = re.compile(r"[%;\\]|//")
 
@@ -82,19 +85,33 @@ def _overrides_in_fields(content: Content) -> Iterator[str]:
         return
     with suppress(Unreadable):
         if content.kind == FORM:
-            yield from islice(_overrides_in_form(content), MOST_READINGS + 1)
+            yield from islice(_search(content, _FORM_METHOD, unquote_to_bytes), MOST_READINGS + 1)
         elif content.kind == MULTIPART:
             yield from (part.as_value() for part in content.parts if part.name == "_method")
-        elif is_json(content.kind) and isinstance(content.json, dict) and "_method" in content.json:
-            yield str(content.json["_method"])
+        elif is_json(content.kind):
+            yield from islice(_overrides_in_json(content), MOST_READINGS + 1)
 
 
-def _overrides_in_form(content: Content) -> Iterator[str]:
+def _overrides_in_json(content: Content) -> Iterator[str]:
+    """An origin may read what the gateway won't, such as JSON that repeats a key."""
+    try:
+        document = content.outline
+    except Unreadable:
+        yield from _search(
+            content, _JSON_METHOD, partial(_ASCII_ESCAPE.sub, lambda it: bytes([int(it[1], 16)]))
+        )
+    else:
+        yield from [str(document["_method"])] if isinstance(document, dict) and "_method" in document else ()
+
+
+def _search(
+    content: Content, pattern: re.Pattern[bytes], unescape: Callable[[bytes], bytes]
+) -> Iterator[str]:
     """A piece at a time: curl calls any upload a form."""
     window = b"&"
     seen: set[bytes] = set()
-    for piece in islice(content.chunks(), _FORM_PIECES):
-        window = window[-128:] + piece
-        for method in set(_FORM_METHOD.findall(unquote_to_bytes(window) + b"&")) - seen:
+    for piece in islice(content.chunks(), _MOST_PIECES):
+        window = window[-256:] + piece
+        for method in set(pattern.findall(unescape(window) + b"&")) - seen:
             seen.add(method)
             yield method.decode("latin-1")

@@ -26,7 +26,7 @@ def parse(content: Content) -> Parsed:
     if "content-type" not in request.headers:  # as boto3 sends it
         declared = request.headers.with_field("Content-Type", "application/json")
         content = Content(replace(request, headers=declared))
-    if not isinstance(call := content.outline(), dict):
+    if not isinstance(call := content.outline, dict):
         raise Unreadable("it is not a JSON object")
     remote = list(dict.fromkeys(_declarations(call)))
     return Parsed(not remote, {"remote": remote})

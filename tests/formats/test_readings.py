@@ -64,3 +64,9 @@ def test_readings_are_normal_and_have_no_dot_segments(pieces):
     assert found
     for path in found:
         assert path == normal_path(path) and {".", ".."}.isdisjoint(path.split("/"))
+
+
+@pytest.mark.parametrize("key", ["_method", r"\u005fmethod"])
+def test_an_override_is_found_in_json_that_the_gateway_will_not_parse(key):
+    request = ask("POST a.com/", f'{{"a": 1, "a": 1, "{key}": "delete"}}', "application/json")
+    assert [reading.method for reading in readings(Content(request))] == ["POST", "DELETE"]
