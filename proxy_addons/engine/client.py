@@ -19,6 +19,7 @@ from proxy_addons.engine.messages import response_head
 from proxy_addons.engine.peer import Decided, Undecided
 from proxy_addons.engine.stream import Trailers
 from proxy_addons.engine.tunnels import TlsTunnel
+from proxy_addons.engine.wire import SMALL
 
 _HTTP2_PREFACE = b"PRI "
 
@@ -91,16 +92,17 @@ class Client(Accepted):
                 head.headers["Transfer-Encoding"] = "chunked"
             if not (self.ended and http11):
                 head.headers["Connection"] = "close"
-        self.send(ResponseHeaders(self._http.stream_id, head))
+        self.send_part(ResponseHeaders(self._http.stream_id, head))
         if last:
             self.send_end()
 
     def send_data(self, data: bytes) -> None:
-        self.send(ResponseData(self._http.stream_id, data))
+        self.send_part(ResponseData(self._http.stream_id, data), now=len(data) > SMALL)
 
     def send_end(self, trailers: http.Headers | None = None) -> None:
         number = self._http.stream_id
-        self.send(Trailers(number, trailers) if trailers and self._chunked else ResponseEndOfMessage(number))
+        end = Trailers(number, trailers) if trailers and self._chunked else ResponseEndOfMessage(number)
+        self.send_part(end, now=True)
 
     def reset(self) -> None:
         """Close with a TCP reset."""

@@ -12,11 +12,11 @@ from mitmproxy.net.http.validate import validate_headers
 from mitmproxy.proxy import commands, events
 from mitmproxy.proxy.layer import CommandGenerator
 from mitmproxy.proxy.layers.http import _http1
-from mitmproxy.proxy.layers.http._base import ReceiveHttp
+from mitmproxy.proxy.layers.http._base import HttpEvent, ReceiveHttp
 from mitmproxy.proxy.layers.http._events import RequestHeaders, ResponseHeaders
 
-from proxy_addons.engine.messages import request_head, response_head
-from proxy_addons.engine.stream import Malformed, Trailers, Unprocessed
+from proxy_addons.engine.messages import WireHeaders, request_head, response_head
+from proxy_addons.engine.stream import Malformed, Together, Trailers, Unprocessed
 
 MAX_HEAD = 128 * 1024
 MAX_PIPELINED = 1024 * 1024
@@ -70,7 +70,21 @@ class _Strict(_http1.Http1Connection):
             yield from self._give_up("a chunk header in its body has no end")
 
     def _handle_event(self, event: events.Event) -> CommandGenerator[None]:
-        return self._end_with(event.headers) if isinstance(event, Trailers) else super()._handle_event(event)
+        return (
+            self._send_together(event.parts) if isinstance(event, Together) else super()._handle_event(event)
+        )
+
+    def _send_together(self, parts: list[HttpEvent]) -> CommandGenerator[None]:
+        data: list[bytes] = []
+        for part in parts:
+            for command in self._end_with(part.headers) if isinstance(part, Trailers) else self.send(part):
+                if isinstance(command, commands.SendData):
+                    data.append(command.data)
+                    continue
+                yield commands.SendData(self.conn, b"".join(data))
+                data.clear()
+                yield command
+        yield commands.SendData(self.conn, b"".join(data))
 
     def _end_with(self, trailers: http.Headers) -> CommandGenerator[None]:
         """Only after a body in chunks."""
@@ -167,9 +181,7 @@ class FromOrigin(_Strict, _http1.Http1Client):
             yield from self._give_up(str(error))
             return
         # Addons edit a copy. Until the exchange ends, this layer needs the origin's own.
-        copy = response_head(
-            response.status_code, response.data.reason, http.Headers(response.headers.fields)
-        )
+        copy = response_head(response.status_code, response.data.reason, WireHeaders(response.headers.fields))
         yield ReceiveHttp(ResponseHeaders(1, copy, not has_body))
         yield from self.state(event)
 
@@ -178,7 +190,7 @@ class FromOrigin(_Strict, _http1.Http1Client):
             return None
         try:
             version, status, phrase = _read_response_line(lines[0])
-            headers = _read_headers(lines[1:])
+            headers = WireHeaders(_read_headers(lines[1:]).fields)
         except ValueError:
             raise _Unreadable("it is not HTTP") from None
         if not 100 <= status <= 999:
@@ -207,4 +219,4 @@ def _parse_request(lines: list[bytes]) -> http.Request:
         if not colon:
             raise _Unreadable("a header line has no colon")
         fields.append((name, value.strip(b" \t")))
-    return request_head(method, target, http.Headers(fields), version)
+    return request_head(method, target, WireHeaders(fields), version)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from mitmproxy import http
 from mitmproxy.net.http.status_codes import RESPONSES
 
-from proxy_addons.engine.messages import request_head, response_head
+from proxy_addons.engine.messages import WireHeaders, request_head, response_head
 
 type Fields = Sequence[tuple[bytes, bytes]]
 
@@ -44,7 +44,7 @@ def read_request(fields: Fields) -> http.Request:
         plain.insert(0, (b"host", authority))
     if len(cookies := [value for name, value in plain if name == b"cookie"]) > 1:
         plain = [*(field for field in plain if field[0] != b"cookie"), (b"cookie", b"; ".join(cookies))]
-    return request_head(pseudo[b":method"], pseudo[b":path"], http.Headers(plain), VERSION)
+    return request_head(pseudo[b":method"], pseudo[b":path"], WireHeaders(plain), VERSION)
 
 
 def read_response(fields: Fields) -> http.Response:
@@ -52,14 +52,14 @@ def read_response(fields: Fields) -> http.Response:
     if len(pseudo) != 1 or not _STATUS.fullmatch(pseudo.get(b":status", b"")):
         raise BadHead("its status is not a status")
     status = int(pseudo[b":status"])
-    return response_head(status, RESPONSES.get(status, "").encode(), http.Headers(plain))
+    return response_head(status, RESPONSES.get(status, "").encode(), WireHeaders(plain))
 
 
 def read_trailers(fields: Fields) -> http.Headers:
     pseudo, plain = _split(fields)
     if pseudo:
         raise BadHead("its trailers have a pseudo-header")
-    return http.Headers(plain)
+    return WireHeaders(plain)
 
 
 def head_fields(head: http.Request | http.Response) -> Fields:

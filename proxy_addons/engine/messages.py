@@ -1,14 +1,28 @@
-"""mitmproxy's requests and responses, made without its check of each field's type.
-
-That check is a tenth of mitmproxy's work on a small request.
-"""
+"""mitmproxy's requests and responses, made without its check of each field's type, which is slow."""
 
 import time
 from collections.abc import Iterable
+from typing import Any
 
 from mitmproxy import http
 
 from proxy_addons.model.request import Headers
+
+
+class WireHeaders(http.Headers):
+    """mitmproxy looks a header up through five calls and an exception, some thirty times for each request."""
+
+    def get_all(self, name: str | bytes) -> list[str]:
+        wanted = (name.encode() if isinstance(name, str) else name).lower()
+        return [
+            value.decode("utf-8", "surrogateescape") for key, value in self.fields if key.lower() == wanted
+        ]
+
+    def get(self, name: str | bytes, default: Any = None) -> Any:
+        return ", ".join(values) if (values := self.get_all(name)) else default
+
+    def __contains__(self, name: Any) -> bool:
+        return bool(self.get_all(name))
 
 
 class _RequestData(http.RequestData):
@@ -37,7 +51,7 @@ def response_head(
 
 
 def to_wire(fields: Iterable[tuple[str, str]]) -> http.Headers:
-    return http.Headers([(name.encode("latin-1"), value.encode("latin-1")) for name, value in fields])
+    return WireHeaders([(name.encode("latin-1"), value.encode("latin-1")) for name, value in fields])
 
 
 def from_wire(headers: http.Headers) -> Headers:

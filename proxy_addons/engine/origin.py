@@ -24,6 +24,7 @@ from proxy_addons.engine.stream import Stream, Trailers
 from proxy_addons.engine.tls import HTTP2
 from proxy_addons.engine.tunnels import TlsTunnel
 from proxy_addons.engine.upstream import ProxyTunnel, Upstream
+from proxy_addons.engine.wire import SMALL
 from proxy_addons.model.request import Request
 from proxy_addons.model.verdict import Reason, Verdict, fail
 
@@ -112,15 +113,15 @@ class Origin(Peer):
     def send_head(self, head: http.Request | http.Response, *, last: bool = False) -> None:
         assert isinstance(head, http.Request)
         self.ended = False
-        self.send(RequestHeaders(1, head, last))
+        self.send_part(RequestHeaders(1, head, last))
         if last:
             self.send_end()
 
     def send_data(self, data: bytes) -> None:
-        self.send(RequestData(1, data))
+        self.send_part(RequestData(1, data), now=len(data) > SMALL)
 
     def send_end(self, trailers: http.Headers | None = None) -> None:
-        self.send(Trailers(1, trailers) if trailers else RequestEndOfMessage(1))
+        self.send_part(Trailers(1, trailers) if trailers else RequestEndOfMessage(1), now=True)
 
     async def _speak_http(self) -> None:
         """Without TLS nothing is negotiated, so the first offer is spoken."""

@@ -13,7 +13,7 @@ from mitmproxy.proxy.layers.http._events import RequestData
 
 from proxy_addons.engine.budgets import Share
 from proxy_addons.engine.dispatcher import Dispatcher
-from proxy_addons.engine.stream import Stream
+from proxy_addons.engine.stream import Stream, Together
 from proxy_addons.engine.wire import Wire
 from proxy_addons.telemetry.log import log_bug
 
@@ -68,6 +68,7 @@ class Peer(Wire, Stream):
         self.http2: Http2 | None = None
         """When this is set, the connection is not itself a stream."""
         self._hooks = hooks
+        self._unsent: list[HttpEvent] = []
 
     def data_received(self, data: bytes) -> None:
         self.send(events.DataReceived(self.socket, data))
@@ -95,6 +96,14 @@ class Peer(Wire, Stream):
             log_bug("engine")
             self.close()
 
+    def send_part(self, part: HttpEvent, *, now: bool = False) -> None:
+        """Over HTTP/1. A head and a small body wait for the end of their message, or of this turn."""
+        self._unsent.append(part)
+        if now:
+            self._send_parts()
+        elif len(self._unsent) == 1:
+            self.loop.call_soon(self._send_parts)
+
     async def raw_bytes(self, at_least: int, patience: float) -> bytes:
         """What an `Undecided` layer has handed over. Less than was asked for means that it has closed."""
         received = b""
@@ -110,11 +119,17 @@ class Peer(Wire, Stream):
             self.pace(True)
 
     def close(self) -> None:
+        self._send_parts()
         Wire.close(self)
         Stream.close(self)
         self.socket.state = connection.ConnectionState.CLOSED
         if self.http2:
             self.http2.close_streams()
+
+    def _send_parts(self) -> None:
+        if parts := self._unsent:
+            self._unsent = []
+            self.send(Together(0, parts))
 
     def _consumed(self, size: int) -> None:
         self.pace(self._buffered < self.window)

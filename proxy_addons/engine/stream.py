@@ -41,6 +41,13 @@ class Unprocessed(HttpEvent):
     needs_http2: bool = False
 
 
+@dataclass
+class Together(HttpEvent):
+    """Parts of a message that leave in one write, and so in one TLS record."""
+
+    parts: list[HttpEvent]
+
+
 class Stream(ABC):
     closed: bool
     window: int

@@ -11,8 +11,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import sqlalchemy as sa
-from alembic import command, config, util
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
+
+from proxy_addons.store.tables import REVISION
 
 PATIENCE = 10
 """Seconds to wait for a lock or a connection."""
@@ -97,9 +98,13 @@ class Database:
 
     def migrate(self) -> None:
         with self.writing() as connection:
-            self.upgrade(connection, "head")
+            known = sa.inspect(connection).has_table("alembic_version")
+            if not known or connection.scalar(sa.text("SELECT version_num FROM alembic_version")) != REVISION:
+                self.upgrade(connection, "head")
 
     def upgrade(self, connection: sa.Connection, revision: str) -> None:
+        from alembic import command, config, util  # which would take 10 MB in every process
+
         scripts = config.Config(attributes={"connection": connection})
         scripts.set_main_option("script_location", "proxy_addons.store:migrations")
         try:

@@ -1,3 +1,4 @@
+import alembic.command  # noqa: F401
 import httpx  # noqa: F401
 import pytest  # noqa: F401
 import sqlalchemy.dialects.sqlite  # noqa: F401
