@@ -43,6 +43,8 @@ class Answers:
     async def _keep(self, flow: Flow) -> bool:
         """Whether this step has now been refused often enough to need a person."""
         config, request, verdict = flow.config, flow.egress, flow.verdict
+        if verdict.reason is Reason.RULE and verdict.rule and verdict.rule.quiet:
+            return False
         known = request.target is not NOWHERE
         suggestion = (
             await off_loop_if_large(lambda it: change_allowing(config.judge, it, verdict), request)

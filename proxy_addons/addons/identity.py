@@ -10,6 +10,7 @@ from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.services.shapes import refusal_response
 
+_OPEN = (f"http://{INTERNAL}/ca.pem", f"http://{INTERNAL}/runs")
 _UNKNOWN = refuse(
     Reason.UNKNOWN_AGENT,
     "The gateway does not know this agent. Put its name and password in the proxy's URL, or ask the user.",
@@ -26,13 +27,15 @@ class Identity:
             self._challenge(flow)
 
     def requestheaders(self, flow: Flow) -> None:
-        if self._identify(flow) or flow.arrival.target == f"http://{INTERNAL}/ca.pem":
+        if self._identify(flow) or flow.arrival.target in _OPEN:
             return
         if flow.arrival.tunnel or not flow.config.directory.takes_passwords:
             raise Stop(_UNKNOWN)
         self._challenge(flow)
 
     def _identify(self, flow: Flow) -> bool:
+        if flow.principal.run:
+            return True
         tunnel, headers = flow.arrival.tunnel, flow.arrival.headers
         credentials = tunnel.proxy_authorization if tunnel else headers.get("proxy-authorization")
         if principal := flow.config.directory.identify(flow.client_conn.peername[0], credentials):

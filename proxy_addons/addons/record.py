@@ -3,6 +3,7 @@
 import time
 
 from proxy_addons.agent_api.replies import shown_url
+from proxy_addons.agent_api.runs import is_about_own_run
 from proxy_addons.engine.flow import Flow
 from proxy_addons.telemetry import metrics
 from proxy_addons.telemetry.log import log
@@ -13,6 +14,8 @@ class Record:
         self._log("redirect", flow)
 
     def response(self, flow: Flow) -> None:
+        if flow.principal.run and is_about_own_run(flow):
+            return
         if not flow.approved:
             metrics.BYTES_IN.inc(flow.received)
             metrics.count_request(flow.verdict, time.time() - flow.timestamp_created)

@@ -27,6 +27,9 @@ class Installation:
     addon_files: list[str]
     secret_variables: list[str]
     secret_files: list[str]
+    loopback_ports: list[int]
+    """Those of this machine that the policy lets agents reach, and that a sandbox can stand in for."""
+    run_token: str
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,22 @@
 """The routes of `holdgate.internal`. An agent sees only its own drafts and refusals, and decides nothing."""
 
+import asyncio
 import re
+from contextlib import suppress
+from urllib.parse import parse_qs
 
 from proxy_addons.agent_api.replies import as_json, internal_response, problem
 from proxy_addons.agent_api.reports import Reports, Route
+from proxy_addons.agent_api.runs import RunRoutes
 from proxy_addons.approvals import Draft, Kind
 from proxy_addons.engine.flow import Flow
-from proxy_addons.model.lifecycle import UNFINISHED
+from proxy_addons.model.lifecycle import UNFINISHED, State, pending_states
 from proxy_addons.model.request import Response
+from proxy_addons.policy.values import parse_duration
 from proxy_addons.runtime.async_store import AsyncStore
+
+RECENT = 20
+LONGEST_WAIT = 3600
 
 
 class AgentApi:
@@ -21,6 +29,7 @@ class AgentApi:
             ("GET", r"/refusals", self._refusals),
             ("GET", r"/tools", self._tools),
             *Reports(store).routes,
+            *RunRoutes(store).routes,
         ]
 
     async def respond(self, flow: Flow) -> Response:
@@ -35,15 +44,26 @@ class AgentApi:
 
     async def _holds(self, flow: Flow) -> Response:
         page, most = self._store.blocking.drafts.page, flow.config.policy.approvals.max_drafts
-        drafts = await self._store.call(
-            flow.principal.name, page, UNFINISHED, most, None, flow.principal.name
-        )
-        return as_json([_shown(draft) for draft in reversed(drafts)])
+        name = flow.principal.name
+        drafts = await self._store.call(name, page, UNFINISHED, most, None, name)
+        drafts += await self._store.call(name, page, set(State).difference(UNFINISHED), RECENT, None, name)
+        latest = {draft.seq: draft for draft in drafts}
+        return as_json([_shown(latest[seq]) for seq in sorted(latest)])
 
     async def _hold(self, flow: Flow, draft_id: str) -> Response:
-        draft = await self._store.call(flow.principal.name, self._store.blocking.drafts.get, draft_id)
-        if not draft or draft.agent != flow.principal.name:
+        name, get = flow.principal.name, self._store.blocking.drafts.get
+        try:
+            seconds = parse_duration(parse_qs(flow.egress.target.query or "").get("wait", ["0"])[-1])
+        except ValueError as error:
+            return problem(400, f"wait: {error}")
+        draft: Draft | None = await self._store.call(name, get, draft_id)
+        if not draft or draft.agent != name:
             return problem(404, "This agent has no such draft.")
+        if seconds and draft.state in (pending := pending_states(draft.kind)):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(seconds, LONGEST_WAIT)):
+                    await self._store.wait_while(draft_id, pending)
+            draft = await self._store.call(name, get, draft_id) or draft
         return as_json(_shown(draft))
 
     async def _refusals(self, flow: Flow) -> Response:
@@ -63,5 +83,7 @@ class AgentApi:
 
 
 def _shown(draft: Draft) -> dict[str, object]:
-    shown = {name: getattr(draft, name) for name in ("id", "state", "summary", "status", "outcome", "note")}
+    shown = {
+        name: getattr(draft, name) for name in ("id", "kind", "state", "summary", "status", "outcome", "note")
+    }
     return shown | {"function": draft.operation if draft.kind is Kind.TOOL else None}

@@ -19,6 +19,7 @@ COMMANDS = {
     "demo": "demo:demo",
     "holds": "queue:holds",
     "show": "show:show",
+    "wait": "wait:wait",
     "approve": "queue:approve",
     "deny": "queue:deny",
     "resolve": "queue:resolve",

@@ -5,15 +5,18 @@ import os
 import re
 import shlex
 from collections.abc import Callable
-from http.client import HTTPConnection, HTTPException
+from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote
 
 import click
 
-from proxy_addons.cli.options import Misuse, listen_option
-from proxy_addons.policy.network import join_endpoint
-from proxy_addons.sandbox.environment import client_variables, write_client_files
+from proxy_addons.cli.inside import Proxy, agent_option, login, run_token
+from proxy_addons.cli.options import listen_option
+from proxy_addons.model.places import cache_folder
+from proxy_addons.model.text import printable
+from proxy_addons.policy.runs import RunPlan
+from proxy_addons.sandbox.environment import client_variables, trusted_roots, write_client_files
+from proxy_addons.sandbox.launch import user_name
 
 
 def _dotenv(value: str) -> str:
@@ -31,50 +34,32 @@ FORMATS: dict[str, Callable[[dict[str, str]], str]] = {
 @click.command()
 @listen_option
 @click.option("--format", "form", type=click.Choice(FORMATS), default="shell", show_default=True)
-@click.option(
-    "--agent",
-    envvar="HOLDGATE_AGENT",
-    show_envvar=True,
-    help="Put this agent's name in the proxy's URL, with the password from HOLDGATE_AGENT_PASSWORD.",
-)
+@agent_option
 @click.option(
     "--files",
     type=click.Path(path_type=Path, file_okay=False),
     help="The folder for the CA certificate and the clients' settings. Default: under ~/.cache/holdgate.",
 )
 def env(listen: tuple[str, int], form: str, agent: str | None, files: Path | None) -> None:
-    """Print the proxy and CA variables for a running gateway: eval "$(holdgate env)"."""
-    host, port = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listen[0], listen[0]), listen[1]
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = (files or cache / "holdgate" / f"{host}-{port}").absolute()
+    """Print the proxy and CA variables for a running gateway: eval "$(holdgate env)".
+
+    With HOLDGATE_RUN_TOKEN set, they are those of a new run, which lasts a day.
+    """
+    token = run_token()
+    proxy = Proxy.at(listen, None if token else login(agent))
+    folder = (files or cache_folder() / f"{proxy.host}-{proxy.port}").absolute()
     try:
-        write_client_files(fetch_ca(host, port), folder)
+        write_client_files(proxy.ca() + trusted_roots(os.environ), folder)
     except OSError as error:
         raise click.ClickException(
             f"{folder}: {error.strerror}. Choose another folder with --files."
         ) from None
-    click.echo(FORMATS[form](client_variables(f"http://{login(agent)}{join_endpoint((host, port))}", folder)))
-
-
-def login(agent: str | None) -> str:
-    """The `name:password@` of a proxy's URL."""
-    if not agent:
-        return ""
-    if not (password := os.environ.get("HOLDGATE_AGENT_PASSWORD")):
-        raise Misuse("--agent needs that agent's password in HOLDGATE_AGENT_PASSWORD.")
-    return f"{quote(agent, safe='')}:{quote(password, safe='')}@"
-
-
-def fetch_ca(host: str, port: int) -> bytes:
-    """Through the proxy, so that this works where the state folder can't be read."""
-    connection = HTTPConnection(host, port, timeout=10)
-    try:
-        connection.request("GET", "http://holdgate.internal/ca.pem")
-        if (ca := connection.getresponse().read(1 << 16)).startswith(b"-----BEGIN CERTIFICATE"):
-            return ca
-    except (OSError, HTTPException):
-        pass
-    finally:
-        connection.close()
-    where = join_endpoint((host, port))
-    raise click.ClickException(f"No gateway answers at {where}. Start `holdgate serve`, or give --listen.")
+    placeholders = {}
+    if token:
+        user = user_name()
+        plan = RunPlan(labels=(printable(Path.cwd().name)[:100], user), owner=user, lasts=86400)
+        _, proxy = proxy.start_run(plan, token)
+        placeholders["HOLDGATE_RUN_TOKEN"] = ""  # or the agent could start afresh
+    with suppress(click.ClickException):  # the variables may be for another machine, whose address is known
+        placeholders |= proxy.call("GET", "/variables")
+    click.echo(FORMATS[form](placeholders | client_variables(proxy.url, folder)))

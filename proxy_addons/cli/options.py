@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+
+from proxy_addons.model.places import state_folder
 
 if TYPE_CHECKING:
     from proxy_addons.policy import Policy
@@ -46,22 +47,18 @@ def read_policy(path: Path | None) -> Policy:
         raise Misuse(str(error)) from None
 
 
-def _default_state() -> Path:
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "holdgate"
-
-
 policy_option = click.option(
     "--policy",
     "policy_path",
     type=click.Path(path_type=Path, dir_okay=False),
     envvar="HOLDGATE_POLICY",
     show_envvar=True,
-    help="The policy file. Default: ./policy.yaml, else the built-in policy.",
+    help="The policy file. Default: ~/.config/holdgate/policy.yaml, else the built-in policy.",
 )
 state_option = click.option(
     "--state",
     type=click.Path(path_type=Path, file_okay=False),
-    default=_default_state,
+    default=state_folder,
     envvar="HOLDGATE_STATE",
     show_envvar=True,
     help="The folder for the CA, keys and drafts. Default: ~/.local/state/holdgate.",

@@ -13,9 +13,10 @@ from proxy_addons.cli.lazy import LazyGroup
 from proxy_addons.cli.options import Misuse, policy_option, read_policy
 from proxy_addons.cli.output import say
 from proxy_addons.decision.examples import judge_example, mismatch
+from proxy_addons.model.places import find_policy
 from proxy_addons.policy import Policy, PolicyError
 from proxy_addons.policy.examples import Examples
-from proxy_addons.policy.loader import find_policy, load_document
+from proxy_addons.policy.loader import load_document
 
 file_argument = click.argument("file", required=False, type=click.Path(path_type=Path, dir_okay=False))
 

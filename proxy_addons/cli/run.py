@@ -1,28 +1,41 @@
 """`holdgate run`"""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
-from proxy_addons.cli.env import fetch_ca, login
+from proxy_addons.cli.inside import Proxy, agent_option, login, run_token
 from proxy_addons.cli.options import Endpoint, admin_option, policy_option, state_option
 from proxy_addons.cli.remote import NoGateway, Remote
+from proxy_addons.cli.run_report import announce_drafts, summary
+from proxy_addons.model.text import printable
 from proxy_addons.policy import PolicyError
 from proxy_addons.policy.network import join_endpoint
-from proxy_addons.sandbox import CannotSeal, GatewayInfo, Sandbox, plan, sandbox_variables, shared_gateway
+from proxy_addons.sandbox import CannotSeal, GatewayInfo, Launch, Sandbox, WayOut, Wishes, shared_gateway
+from proxy_addons.sandbox.process import has_terminal
 from proxy_addons.store.folder import StateError
 
-_EXISTING = click.Path(exists=True, path_type=Path)
+_PATHS: dict[str, Any] = {"type": click.Path(exists=True, path_type=Path), "multiple": True}
 
 
 class NotRun(click.ClickException):
     """Its status is the one that env, timeout and docker use for their own failures."""
 
     exit_code = 125
+
+
+def _port_pair(text: str) -> tuple[int, int]:
+    ports = [int(port) for port in text.split(":")] if re.fullmatch(r"\d{1,5}(:\d{1,5})?", text) else [0]
+    if not all(0 < port < 1 << 16 for port in ports):
+        raise ValueError(f"'{text}' is not PORT or HOST_PORT:PORT, such as 3000.")
+    return ports[0], ports[-1]
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -37,15 +50,22 @@ class NotRun(click.ClickException):
     show_envvar=True,
     help="The proxy's address, if a gateway has to be started. Default: a free port.",
 )
+@agent_option
 @click.option(
-    "--agent",
-    envvar="HOLDGATE_AGENT",
-    show_envvar=True,
-    help="Run as this agent of the policy, with the password from HOLDGATE_AGENT_PASSWORD.",
+    "--profile", metavar="NAME", help="What the agent needs from your home. Default: the command's name."
 )
-@click.option("--read", "readable", type=_EXISTING, multiple=True, help="Also show this path, read-only.")
-@click.option("--write", "writable", type=_EXISTING, multiple=True, help="Also let it change this path.")
-@click.option("--hide", "hidden", type=_EXISTING, multiple=True, help="Also hide this path.")
+@click.option("--preset", type=click.Choice(["coding"]), help="Let ordinary work on this repository pass.")
+@click.option("--read", "readable", **_PATHS, help="Also show this path, read-only.")
+@click.option("--write", "writable", **_PATHS, help="Also let it change this path.")
+@click.option("--hide", "hidden", **_PATHS, help="Also hide this path.")
+@click.option("--pass", "passed", metavar="VARIABLE", multiple=True, help="Pass this key in as it is.")
+@click.option(
+    "--publish",
+    type=_port_pair,
+    metavar="[HOST_PORT:]PORT",
+    multiple=True,
+    help="Open this port of the sandbox on your own localhost.",
+)
 @click.argument("command", nargs=-1, required=True)
 def run(
     policy_path: Path | None,
@@ -53,26 +73,42 @@ def run(
     admin: tuple[str, int],
     listen: tuple[str, int],
     agent: str | None,
+    profile: str | None,
+    preset: str | None,
     readable: tuple[Path, ...],
     writable: tuple[Path, ...],
     hidden: tuple[Path, ...],
+    passed: tuple[str, ...],
+    publish: tuple[tuple[int, int], ...],
     command: tuple[str, ...],
 ) -> None:
     """Run COMMAND in a sandbox whose only way out is the gateway. Starts one if none is running."""
-    credentials = login(agent)
-    with _failing_closed(), _gateway(admin, listen, state, policy_path) as gateway:
-        layout = plan(
-            command[0],
-            readable=readable,
-            writable=writable,
-            fixed=gateway.policy_paths(),
-            secret=[state, *gateway.secret_paths, *hidden],
-        )
-        if caveat := layout.caveat():
-            click.echo(f"holdgate: {caveat}", err=True)
-        variables = sandbox_variables(os.environ, gateway.secret_variables, credentials)
-        status = Sandbox(layout, variables, gateway.listen, fetch_ca(*gateway.listen)).run(command)
+    credentials, wishes = login(agent), Wishes(command[0], readable, writable, hidden, passed)
+    with _failing_closed(), ExitStack() as cleanup:
+        gateway = cleanup.enter_context(_gateway(admin, listen, state.absolute(), policy_path))
+        launch = cleanup.enter_context(closing(Launch(wishes, profile, gateway, state.absolute())))
+        name, proxy = Proxy.at(gateway.listen, credentials).start_run(launch.plan(preset), gateway.run_token)
+        cleanup.callback(_end, proxy)
+        variables = launch.equip(name, proxy.ca(), proxy.call("GET", "/variables"))
+        for caveat in launch.caveats:
+            _tell(caveat)
+        way_out = WayOut((proxy.host, proxy.port), proxy.tls, proxy.introduction)
+        desktop = launch.checkout.which("notify-send") if "DBUS_SESSION_BUS_ADDRESS" in os.environ else None
+        sandbox = Sandbox(launch.workspace, variables, way_out, gateway.loopback_ports, publish)
+        status = sandbox.run(command, partial(announce_drafts, proxy, desktop, has_terminal()))
     sys.exit(status)
+
+
+def _tell(text: str) -> None:
+    click.echo(f"holdgate: {printable(text)}", err=True)
+
+
+def _end(proxy: Proxy) -> None:
+    with suppress(click.ClickException, OSError):
+        report = proxy.call("GET", "/run")
+        proxy.call("DELETE", "/run")
+        for line in summary(report):
+            click.echo(line, err=True)
 
 
 @contextmanager
@@ -87,6 +123,11 @@ def _failing_closed() -> Iterator[None]:
 def _gateway(
     admin: tuple[str, int], listen: tuple[str, int], state: Path, policy: Path | None
 ) -> Iterator[GatewayInfo]:
+    if token := run_token():
+        if not listen[1]:
+            raise CannotSeal("HOLDGATE_RUN_TOKEN is set, so give the gateway's proxy address with --listen.")
+        yield GatewayInfo(listen, token)
+        return
     remote = Remote(admin, state)
 
     def find() -> GatewayInfo | None:
@@ -101,11 +142,11 @@ def _gateway(
         return gateway
 
     options = ["--admin", join_endpoint(admin), "--listen", join_endpoint(listen)]
-    options += ["--policy", str(policy)] if policy else []
+    options += ["--policy", str(policy.absolute())] if policy else []
     with shared_gateway(options, state, find) as (gateway, is_new):
         said = "Started a gateway" if is_new else "Using the running gateway"
         if is_new or (not policy and _passes_over_local_policy(gateway)):
-            click.echo(f"holdgate: {said}. Policy: {gateway.policy or 'built in'}.", err=True)
+            _tell(f"{said}. Policy: {gateway.policy or 'built in'}.")
         yield gateway
 
 

@@ -15,7 +15,8 @@ from proxy_addons.cli.options import (
     read_policy,
     state_option,
 )
-from proxy_addons.policy.loader import PolicyError, find_policy
+from proxy_addons.model.places import find_policy
+from proxy_addons.policy.loader import PolicyError
 from proxy_addons.policy.network import join_endpoint
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ To see what waits for you:    holdgate holds, or holdgate console
 Warning: an agent that runs under this account can read the admin token in the state folder and approve
 its own writes. Sandbox it with `holdgate run -- COMMAND`, or run it as another user or in a container.
 """
+PASSED_OVER = "./policy.yaml is NOT in force. If it is your policy, give --policy policy.yaml.\n"
 OBSERVING = "  Mode     observe: writes that have no rule are SENT, for {}\n"
 
 
@@ -86,6 +88,8 @@ def serve(
         raise Misuse("TLS needs a certificate. Give --tls-cert.")
     tls = (tls_cert.absolute(), (tls_key or tls_cert).absolute()) if tls_cert else None
     policy = read_policy(policy_path)
+    if not policy_path and Path("policy.yaml").is_file():
+        click.echo(PASSED_OVER, err=True)
 
     from proxy_addons.server.gateway import Gateway
     from proxy_addons.server.options import ServerOptions

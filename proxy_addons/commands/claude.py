@@ -1,6 +1,12 @@
-"""What Claude Code's file tools will leave in a file."""
+"""What Claude Code's tools will run, or leave in a file."""
 
 from typing import Any
+
+
+def shell_command(tool: str, tool_input: dict[str, Any]) -> str | None:
+    """Monitor may watch a WebSocket instead, which the proxy judges."""
+    is_shell = tool == "Bash" or (tool == "Monitor" and "command" in tool_input)
+    return str(tool_input["command"]) if is_shell else None
 
 
 def saved_text(tool_input: dict[str, Any], before: str) -> str:

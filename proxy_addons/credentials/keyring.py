@@ -97,6 +97,11 @@ class Keyring:
         return f"{PREFIX}{name}~{base64.urlsafe_b64encode(sealed).decode().rstrip('=')}"
 
     @property
+    def fixed(self) -> dict[str, str]:
+        """The values that were read once."""
+        return dict(self._fixed)
+
+    @property
     def mints(self) -> bool:
         return bool(self._minters)
 

@@ -10,7 +10,10 @@ from proxy_addons.policy.agents import Agent
 
 
 class Directory:
-    def __init__(self, agents: Iterable[Agent], passwords: Mapping[str, str]) -> None:
+    def __init__(
+        self, agents: Iterable[Agent], passwords: Mapping[str, str], run_tokens: Mapping[str, str]
+    ) -> None:
+        self._run_tokens = run_tokens
         self.agents = {agent.name: agent for agent in agents}
         self._passwords = {name: password.encode() for name, password in passwords.items()}
         networks = [
@@ -26,6 +29,11 @@ class Directory:
         """A wrong password is nobody, whatever the source address."""
         agent = self._agent(source, proxy_authorization)
         return Principal(agent) if agent else None
+
+    def starter(self, token: str) -> str | None:
+        """The agent whose runs this token may start."""
+        tokens = self._run_tokens.items()
+        return next((name for name, own in tokens if hmac.compare_digest(own.encode(), token.encode())), None)
 
     def _agent(self, source: str, proxy_authorization: str) -> str | None:
         if not self.agents:

@@ -54,6 +54,12 @@ class NetworkRules:
         return None
 
 
+def loopback_ports(network: Network) -> set[int]:
+    """The ports of the gateway's own machine that are allowed, and that need no privilege to listen on."""
+    is_allowed = any(host in HostSet(network.allow_private) for host in ("localhost", "127.0.0.1"))
+    return {port for port in network.ports if is_allowed and port >= 1024}
+
+
 def _denied(host: str) -> Verdict:
     return refuse(
         Reason.DENIED_HOST, f"{host} is refused by network.deny. Use another source, or ask the user."

@@ -15,6 +15,7 @@ from claude_agent_sdk import (
 )
 from claude_agent_sdk.types import HookEvent
 
+from proxy_addons.commands.claude import shell_command
 from proxy_addons.guard.calls import Instead, Notice, Permit
 from proxy_addons.guard.core import Guard
 from proxy_addons.policy.values import Risk
@@ -25,9 +26,9 @@ PATIENCE = 600
 
 _STAYS_HOME = Risk(write=False)
 _BUILT_IN = frozenset(
-    """Agent AskUserQuestion Bash BashOutput Edit EnterPlanMode ExitPlanMode Glob Grep KillShell MultiEdit
-    NotebookEdit Read Skill Task TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite
-    ToolSearch WebFetch WebSearch Write""".split()  # noqa: SIM905
+    """Agent AskUserQuestion Bash BashOutput Edit EnterPlanMode ExitPlanMode Glob Grep KillShell Monitor
+    MultiEdit NotebookEdit Read Skill StructuredOutput Task TaskCreate TaskGet TaskList TaskOutput TaskStop
+    TaskUpdate TodoWrite ToolSearch WebFetch WebSearch Write""".split()  # noqa: SIM905
 )
 """These work on the agent's own computer, and what leaves that meets the proxy."""
 _GATEWAYS_OWN = "mcp__holdgate__"
@@ -76,8 +77,8 @@ class _Gate:
 
     async def before(self, event: dict[str, Any], *_: object) -> dict[str, Any]:
         name, arguments = event["tool_name"], event["tool_input"]
-        if name == "Bash":
-            verdict = await self._guard.acheck_command(arguments["command"], event["cwd"])
+        if (command := shell_command(name, arguments)) is not None:
+            verdict = await self._guard.acheck_command(command, event["cwd"])
             if not verdict.allowed:
                 return _specific(event, permissionDecision="deny", permissionDecisionReason=Notice(verdict))
         rating = _STAYS_HOME if name in _BUILT_IN or name.startswith(_GATEWAYS_OWN) else None

@@ -33,7 +33,7 @@ class Decorator(Protocol):
 
 
 class Guard:
-    """`policy` defaults to HOLDGATE_POLICY, then ./policy.yaml, and `proxy` to HTTP_PROXY.
+    """`policy` defaults to HOLDGATE_POLICY, then the user's own, and `proxy` to HTTP_PROXY.
 
     Screens run in this process. Whether a tool may run is the gateway's decision.
     """

@@ -72,3 +72,8 @@ MOVES: dict[Event, tuple[set[State], State]] = {
 }
 
 UNFINISHED = (State.HELD, State.APPROVED, State.SENDING, State.UNKNOWN)
+
+
+def pending_states(kind: Kind) -> tuple[State, ...]:
+    """Those in which an agent can only wait."""
+    return State.HELD, State.SENDING, *[State.APPROVED] * (kind is Kind.REQUEST)

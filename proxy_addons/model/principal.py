@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+RUN_LOGIN = "holdgate-run"
+"""The user name that goes with a run's password in a proxy's URL."""
+
 
 @dataclass(frozen=True, slots=True)
 class Principal:

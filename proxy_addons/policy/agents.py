@@ -16,6 +16,8 @@ class Agent(Section):
     name: Word
     password_env: str | None = None
     password_file: File | None = None
+    run_token_env: str | None = None
+    """Holds a token that starts runs of this agent, and can do nothing else."""
     addresses: Many[Cidr] = ()
     rate: Rate | None = None
     unmatched_writes: Unmatched | None = None
@@ -24,6 +26,8 @@ class Agent(Section):
     def _identifiable(self) -> Self:
         if self.password_env and self.password_file:
             raise ValueError("give password_env or password_file, not both.")
-        if not (self.password_env or self.password_file or self.addresses):
-            raise ValueError("nothing identifies this agent. Give password_env, password_file or addresses.")
+        if not (self.password_env or self.password_file or self.addresses or self.run_token_env):
+            raise ValueError(
+                "nothing identifies this agent. Give password_env, password_file, addresses or run_token_env."
+            )
         return self

@@ -6,26 +6,21 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from proxy_addons.model.places import find_policy
 from proxy_addons.policy.documents import read_bytes, read_yaml
 from proxy_addons.policy.mistakes import PolicyError, Source, steps_to
 from proxy_addons.policy.schema import Included, Includes, Policy
 
-__all__ = ["PolicyError", "find_policy", "load_document", "load_policy", "parse_policy"]
+__all__ = ["PolicyError", "load_document", "load_policy", "parse_policy"]
 
 type _Origins = Mapping[int | str, list[tuple[Source, int]]]
 """For each item of a list that several files add to: its file, and its index there."""
 
 
 def load_policy(path: Path | None = None) -> Policy:
-    """Read `path`, else ./policy.yaml, else take the built-in default."""
+    """Read `path`, else the user's own policy, else take the built-in default."""
     path = path or find_policy()
     return parse_policy(read_bytes(path), path) if path else Policy.model_construct(version=1)
-
-
-def find_policy() -> Path | None:
-    """A folder of that name is no policy: a sandbox keeps one there, so that its command can't plant one."""
-    path = Path("policy.yaml")
-    return path if path.exists() and not path.is_dir() else None
 
 
 def parse_policy(saved: bytes | str, path: Path = Path("policy.yaml")) -> Policy:

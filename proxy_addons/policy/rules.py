@@ -74,6 +74,8 @@ class Rule(Trust):
     action: Annotated[Action, AnyCase] | None = None
     risk: Risk | None = None
     approvers: Quorum | None = None
+    quiet: bool = False
+    """Its refusals are logged, and no person hears of them."""
     use_instead: str | None = None
     amount_from: FieldName | None = None
     recipients_from: Many[FieldName] = ()
@@ -95,6 +97,8 @@ class Rule(Trust):
                 raise ValueError(f"{key} is empty, which would match everything. Fill it in or remove it.")
         if "approvers" in self.model_fields_set and not self.approvers:
             raise ValueError("approvers is empty, which would let anyone approve. Fill it in or remove it.")
+        if self.quiet and self.action != "refuse":
+            raise ValueError("quiet applies only to `action: refuse`.")
         if "rate" in self.model_fields_set and not self.rate:
             raise ValueError("rate is empty, which would set no limit. Fill it in or remove it.")
         return self

@@ -1,5 +1,6 @@
 """A policy made ready for use: rules indexed, secrets read, roots loaded."""
 
+import copy
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +10,7 @@ from proxy_addons.credentials.keyring import Keyring
 from proxy_addons.credentials.sources import Unavailable, read_line
 from proxy_addons.decision.agents import Directory
 from proxy_addons.decision.judge import Judge
+from proxy_addons.decision.runs import lent_values, policy_for
 from proxy_addons.engine.resolver import Resolver
 from proxy_addons.engine.scripts import Scripts
 from proxy_addons.engine.tls import origin_context
@@ -16,11 +18,14 @@ from proxy_addons.engine.upstream import Upstream
 from proxy_addons.notify.slack import SlackApp
 from proxy_addons.notify.webhook import Hook
 from proxy_addons.policy import Policy, PolicyError
+from proxy_addons.policy.runs import Run
 from proxy_addons.policy.secrets import Source
 from proxy_addons.screens import Screens
 
 
 class Config:
+    run: Run | None = None
+
     def __init__(self, policy: Policy, given: Mapping[str, str] | None = None) -> None:
         """Raises PolicyError if something that the policy names is missing, and is not a secret `given`."""
         network = policy.network
@@ -30,7 +35,12 @@ class Config:
             for agent in policy.agents
             if agent.password_env or agent.password_file
         }
-        self.directory = Directory(policy.agents, passwords)
+        run_tokens = {
+            agent.name: _read(f"agents: {agent.name}", agent.run_token_env, None)
+            for agent in policy.agents
+            if agent.run_token_env
+        }
+        self.directory = Directory(policy.agents, passwords, run_tokens)
         login = network.upstream_proxy_auth_env and _read(
             "network.upstream_proxy_auth_env", network.upstream_proxy_auth_env, None
         )
@@ -57,6 +67,14 @@ class Config:
         except ValueError as error:
             raise PolicyError(f"network: {error}.") from None
 
+    def for_run(self, run: Run) -> "Config":
+        config = copy.copy(self)
+        config.run, config.policy = run, policy_for(self.policy, run)
+        if lent := lent_values(self.policy, run):
+            config.keyring = Keyring(config.policy, self.upstream, self.keyring.fixed | lent)
+        config.judge = Judge(config.policy, config.keyring.own)
+        return config
+
 
 class CurrentConfig:
     """The config in force. A reload replaces it whole."""
@@ -75,6 +93,7 @@ def secret_sources(policy: Policy) -> tuple[list[str], list[Path]]:
     places = [place for secret in policy.secrets for place in places_of(secret)]
     variables = [agent.password_env for agent in policy.agents] + [it for it in places if isinstance(it, str)]
     variables += [
+        *(agent.run_token_env for agent in policy.agents),
         policy.network.upstream_proxy_auth_env,
         *([webhook.url_env, webhook.secret_env] if webhook else []),
         *([oidc.client_secret_env] if oidc else []),

@@ -14,6 +14,7 @@ from proxy_addons.approvals.grants import Grants
 from proxy_addons.approvals.lists import Lists
 from proxy_addons.approvals.marks import Marks
 from proxy_addons.approvals.refusals import Refusals
+from proxy_addons.approvals.runs import Runs
 from proxy_addons.approvals.sending import Sending
 from proxy_addons.approvals.sightings import Sightings
 from proxy_addons.approvals.twins import Twins
@@ -57,6 +58,7 @@ class Store:
         self.sightings = Sightings(database, self.cipher, self.marks)
         self.refusals = Refusals(database, self.cipher, self.audit)
         self.approvers = Approvers(database, self.cipher, self.audit, self.grants, admin_token)
+        self.runs = Runs(database, self.cipher, self.audit, admin_token)
         self.decisions = Decisions(database, self.audit, self.drafts, self.grants, self.approvers)
         self.activity = Activity(database)
         self.lists = Lists(database)
@@ -127,4 +129,5 @@ class Store:
                 tables.grants.delete().where(tables.grants.c.expires_at < now - settings.activity)
             )
             self.slack_messages.forget(connection)
+            self.runs.forget(connection)
             self.activity.forget(connection, now - settings.activity)

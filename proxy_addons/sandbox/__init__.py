@@ -2,9 +2,10 @@
 
 from proxy_addons.sandbox.errors import CannotSeal
 from proxy_addons.sandbox.gateway import GatewayInfo
-from proxy_addons.sandbox.layout import Layout, plan
+from proxy_addons.sandbox.launch import Launch
 from proxy_addons.sandbox.process import Sandbox
+from proxy_addons.sandbox.relay import WayOut
 from proxy_addons.sandbox.sharing import shared_gateway
-from proxy_addons.sandbox.variables import sandbox_variables
+from proxy_addons.sandbox.workspace import Wishes
 
-__all__ = ["CannotSeal", "GatewayInfo", "Layout", "Sandbox", "plan", "sandbox_variables", "shared_gateway"]
+__all__ = ["CannotSeal", "GatewayInfo", "Launch", "Sandbox", "WayOut", "Wishes", "shared_gateway"]

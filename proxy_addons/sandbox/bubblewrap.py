@@ -1,10 +1,8 @@
 """A layout as bubblewrap's command line."""
 
-import os
-import shutil
-from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from proxy_addons.sandbox import host
 from proxy_addons.sandbox.errors import CannotSeal
 from proxy_addons.sandbox.layout import Access, Layout
 
@@ -12,42 +10,34 @@ _ISOLATION = (
     *("--unshare-user", "--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts"),
     *("--unshare-cgroup-try", "--cap-drop", "ALL", "--die-with-parent"),
 )
+_BINDS = {
+    Access.READ: "--ro-bind",
+    Access.WRITE: "--bind",
+    Access.DEVICE: "--dev-bind",
+    Access.PRIVATE: "--bind",
+    Access.HIDDEN: "--ro-bind",
+}
+_DEV = Path("/dev")
 
 
-def command_line(layout: Layout, files: Mapping[Path, int], seccomp: int) -> list[str]:
-    """`files` and `seccomp` are descriptors to read from."""
-    words: list[object] = [_program(layout), *_ISOLATION, "--seccomp", seccomp]
-    for path, access in layout.mounts():
-        words += _mount(path, access)
+def command_line(layout: Layout) -> list[str]:
+    program = host.trusted_program("bwrap", lambda path: layout.access(path) is Access.WRITE)
+    if not program:
+        raise CannotSeal(
+            "The sandbox needs a bwrap on PATH that the command can't change. Install the package bubblewrap."
+        )
+    words: list[object] = [program, *_ISOLATION]
+    mounts = layout.mounts()
+    for path, access, source in mounts:
+        if path == _DEV and access is Access.PRIVATE:
+            words += ["--dev", path]
+        else:
+            words += [_BINDS[access], source, path] if source else ["--tmpfs", path]
     # Root needs no capability to change the kernel's settings, and bubblewrap leaves them writable.
-    words += ["--dev", "/dev", "--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys"]
-    for path, descriptor in files.items():
-        words += ["--ro-bind-data", descriptor, path]
-    for folder in _hidden_folders(layout):
-        words += ["--remount-ro", folder]
+    words += ["--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys"]
+    for link in layout.links():
+        words += ["--symlink", link.readlink(), link]
+    for path, access, source in mounts:
+        if access is Access.HIDDEN and not source:
+            words += ["--remount-ro", path]
     return [*map(str, words), "--chdir", str(layout.folder), "--"]
-
-
-def _mount(path: Path, access: Access) -> tuple[object, ...]:
-    return {
-        Access.READ: ("--ro-bind", path, path),
-        Access.WRITE: ("--bind", path, path),
-        Access.PRIVATE: ("--tmpfs", path),
-        Access.HIDDEN: ("--tmpfs", path) if path.is_dir() else ("--ro-bind", os.devnull, path),
-    }[access]
-
-
-def _hidden_folders(layout: Layout) -> Iterator[Path]:
-    return (path for path, access in layout.mounts() if access is Access.HIDDEN and path.is_dir())
-
-
-def _program(layout: Layout) -> Path:
-    """Never one that an earlier command could have left on PATH."""
-    for folder in map(Path, os.get_exec_path()):
-        if folder.is_absolute() and (found := shutil.which("bwrap", path=folder)):
-            program = Path(found).resolve()
-            if Access.WRITE not in (layout.access(folder.resolve()), layout.access(program)):
-                return program
-    raise CannotSeal(
-        "The sandbox needs a bwrap on PATH that the command can't change. Install the package bubblewrap."
-    )

@@ -18,6 +18,7 @@ from proxy_addons.addons.minting import MintedElsewhere, MintedInTime
 from proxy_addons.addons.rates import Rates
 from proxy_addons.addons.record import Record
 from proxy_addons.addons.redirects import Redirects
+from proxy_addons.addons.runs import Runs
 from proxy_addons.addons.secrets import Secrets
 from proxy_addons.addons.size import Size
 from proxy_addons.addons.sources import Sources, UntrustedText
@@ -34,6 +35,7 @@ def chain(store: AsyncStore, ca: bytes, own_ports: Collection[int], send: Send) 
     addresses = Addresses(own_ports)
     record, tokens = Record(), store.blocking.tokens
     return [
+        Runs(store),
         Identity(store),
         Destination(),
         Internal(AgentApi(store, ca)),

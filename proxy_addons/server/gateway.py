@@ -12,6 +12,7 @@ from itertools import zip_longest
 from prometheus_client import generate_latest
 
 from proxy_addons.admin import Backend, Installation, SlackCourier, create_app
+from proxy_addons.decision.network import loopback_ports
 from proxy_addons.notify.webhook import Notifier
 from proxy_addons.policy import Policy, PolicyError, load_policy
 from proxy_addons.policy.network import join_endpoint
@@ -104,6 +105,8 @@ class Gateway:
             addon_files=[str(path) for path in self._current.config.scripts.files],
             secret_variables=variables,
             secret_files=[str(path) for path in files],
+            loopback_ports=sorted(loopback_ports(policy.network) - options.own_ports),
+            run_token=self._store.runs.starter,
         )
 
     def _on_stop_signal(self) -> None:

@@ -242,4 +242,15 @@ tokens = Table(
     Column("sealed", LargeBinary),
 )
 
+runs = Table(
+    "runs",
+    metadata,
+    Column("name", Text, primary_key=True),
+    *_required("password", "branches"),
+    *_optional("preset"),
+    Column("sealed", LargeBinary, nullable=False),
+    Column("expires_at", Double, nullable=False),
+    Index("runs_password", "password"),
+)
+
 settings = Table("settings", metadata, Column("name", Text, primary_key=True), *_required("value"))

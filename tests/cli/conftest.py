@@ -12,6 +12,7 @@ def holdgate(tmp_path, monkeypatch):
     def run(*args, policy=None, **options):
         if policy:
             (tmp_path / "policy.yaml").write_bytes(policy.encode() if isinstance(policy, str) else policy)
+            monkeypatch.setenv("HOLDGATE_POLICY", "policy.yaml")
         return CliRunner().invoke(main, [str(arg) for arg in args], catch_exceptions=False, **options)
 
     return run

@@ -19,6 +19,7 @@ def holdgate(tmp_path):
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_text(text)
         env = {name: value for name, value in os.environ.items() if not name.startswith("HOLDGATE_")}
+        env |= {"HOLDGATE_POLICY": "policy.yaml"} if "policy.yaml" in (files or ()) else {}
         command = [sys.executable, *python, "-m", "proxy_addons", *arguments]
         return subprocess.run(command, input=stdin, cwd=tmp_path, env=env, capture_output=True, text=True)
 
@@ -71,8 +72,12 @@ def test_the_policy_is_read(holdgate, policy, status):
     assert holdgate("check", "command", "git push", files={"policy.yaml": policy}).returncode == status
 
 
-def test_a_folder_named_like_the_policy_is_no_policy(holdgate):
-    assert holdgate("check", "command", "ls", files={"policy.yaml/keep": ""}).returncode == 0
+def test_the_policy_is_the_user_s_and_never_the_working_folder_s(holdgate, tmp_path, monkeypatch):
+    allowing = "version: 1\ncommands: {allow: git_push}"
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    (tmp_path / "policy.yaml").write_text(allowing)
+    assert holdgate("check", "command", "git push").returncode == 1
+    assert holdgate("check", "command", "git push", files={"holdgate/policy.yaml": allowing}).returncode == 0
 
 
 def test_scripts_are_read_as_editors_save_them(holdgate):
@@ -169,6 +174,7 @@ def test_what_runs_is_what_was_checked_and_not_what_is_on_disk(tmp_path, name, p
         ("Edit", {"file_path": "tools/a.py", "old_string": "get", "new_string": "put"}, "code_write"),
         ("Edit", {"file_path": "tools/a.py", "old_string": "get", "new_string": "head"}, ""),
         ("Edit", {"file_path": "tools/a.py", "old_string": "absent", "new_string": ""}, "could not check"),
+        ("Monitor", {"command": "while :; do git push; done"}, "git push"),
         (
             "MultiEdit",
             {"file_path": "tools/a.py", "edits": [{"old_string": "ge", "new_string": "pu"}]},

@@ -28,6 +28,7 @@ def seal():
     for name in list(os.environ):
         if name.lower().endswith("_proxy") or name.startswith("HOLDGATE_"):
             del os.environ[name]
+    os.environ["XDG_CONFIG_HOME"] = "/nonexistent"  # or the developer's own policy would apply
 
 
 def add_address(address):

@@ -150,7 +150,7 @@ def test_paths_start_at_the_policy_s_folder(tmp_path):
     assert load_policy(tmp_path / "p.yaml").network.upstream_ca == tmp_path / "roots.pem"
 
 
-def test_a_folder_named_like_the_policy_is_passed_over(tmp_path, monkeypatch):
-    (tmp_path / "policy.yaml").mkdir()
+def test_a_policy_in_the_working_folder_is_passed_over(tmp_path, monkeypatch):
+    (tmp_path / "policy.yaml").write_text("version: 1\nunmatched_writes: hold")
     monkeypatch.chdir(tmp_path)
     assert load_policy() == parse_policy("version: 1")

@@ -1,9 +1,12 @@
+import os
 import subprocess
 
 import pytest
 
 from tests.lab.gateway import HOLDGATE
 from tests.lab.namespace import require
+
+INHERITED = ("PATH", "HOME", "LANG")
 
 
 class User:
@@ -12,6 +15,9 @@ class User:
     def __init__(self, gateway, home, folder):
         self.gateway, self.home, self.folder = gateway, home, folder
         self.env = gateway.env | {"HOME": str(home)}
+        self.env = {
+            name: value for name, value in self.env.items() if name not in os.environ or name in INHERITED
+        }
         self.started = []
 
     def start(self, script, *options, env=None, prefix=(), **popen):
@@ -28,6 +34,28 @@ class User:
         process = self.start(script, *options, **more)
         output, errors = process.communicate(stdin)
         return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+
+    def inside(self, script, *options, **more):
+        done = self.run(f"set -e; {script}", *options, **more)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def outside(self, script, cwd=None):
+        options = {"cwd": cwd or self.folder, "env": self.env, "text": True, "capture_output": True}
+        done = subprocess.run(["sh", "-ec", script], **options)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def save(self, files, folder=None):
+        for name, text in files.items():
+            (path := (folder or self.home) / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+            path.chmod(0o700 if text.startswith("#!") else 0o600)
+
+    def begin_repository(self):
+        self.outside("git config --global user.name Dev; git config --global user.email dev@shop.com")
+        self.outside("git init -qb main; echo 1 > a; git add a; git commit -qm one")
+        return self
 
     def succeeding(self, attempts, *options, **more):
         """The names of those shell commands that succeed in one sandbox."""

@@ -1,6 +1,7 @@
 import os
 import socket
-import tempfile
+import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,15 @@ import proxy_addons
 from tests.lab.shop import API
 
 KEY = "sk-shop-0123456789"
+SOCKETS = """
+import errno, os, socket
+
+own = ["own", "/tmp/own", "\\0abstract"]
+servers = [socket.create_server(name, family=socket.AF_UNIX) for name in own]
+print(os.environ.get("SSH_AUTH_SOCK"))
+for name in ["later", "missing", *own]:
+    print(errno.errorcode.get(socket.socket(socket.AF_UNIX).connect_ex(name), "ok"))
+"""
 
 
 def test_only_the_working_folder_keeps_what_is_written(user, tmp_path):
@@ -26,7 +36,8 @@ def test_only_the_working_folder_keeps_what_is_written(user, tmp_path):
     }
     assert user.succeeding(attempts) == ["working folder", "home", "tmp"]
     assert {path.name: path.read_text() for path in user.folder.iterdir()} == {"made": "made\n"}
-    assert [path.name for path in user.home.iterdir()] == ["private"]
+    assert {path.name for path in user.home.iterdir()} == {"private", ".cache"}
+    assert list((user.gateway.state / "sandboxes").iterdir()) == []
 
 
 def test_options_show_share_and_hide_more(user):
@@ -60,7 +71,7 @@ def test_tools_in_the_home_still_run_without_their_tokens(user):
 
 def test_the_home_is_not_shared_by_working_in_it(user):
     done = user.run("echo planted > .profile", cwd=user.home)
-    assert (done.returncode, list(user.home.iterdir())) == (0, [])
+    assert (done.returncode, (user.home / ".profile").exists()) == (0, False)
     assert "Your home is hidden" in done.stderr
 
 
@@ -86,17 +97,16 @@ def test_the_gateway_s_secrets_are_out_of_sight_even_in_the_working_folder(user_
     assert [seen.headers["authorization"] for seen in lab.seen] == [f"Bearer {KEY}"]
 
 
-def test_service_sockets_are_out_of_reach(user):
-    with tempfile.TemporaryDirectory() as elsewhere, socket.socket(socket.AF_UNIX) as service:
-        service.bind(f"{elsewhere}/a service")
+def test_a_socket_that_is_opened_outside_is_out_of_reach_and_its_own_work(user):
+    (user.folder / "program.py").write_text(SOCKETS)
+    process = user.start(f"echo ready; read go; {sys.executable} program.py", env={"SSH_AUTH_SOCK": "/run/a"})
+    assert process.stdout.readline() == "ready\n"
+    with socket.socket(socket.AF_UNIX) as service, chdir(user.folder):
+        service.bind("later")
         service.listen()
         service.setblocking(False)
-        attempts = {
-            "connect": f"curl -m 1 --unix-socket '{elsewhere}/a service' http://localhost/",
-            "run": "ls /run | grep -v holdgate",
-            "ssh agent": "printenv SSH_AUTH_SOCK",
-        }
-        assert user.succeeding(attempts, "--read", elsewhere, env={"SSH_AUTH_SOCK": "/run/agent"}) == []
+        output, errors = process.communicate("\n")
+        assert output.split() == ["None", "ECONNREFUSED", "ENOENT", "ok", "ok", "ok"], errors
         with pytest.raises(BlockingIOError):
             service.accept()
 
@@ -122,24 +132,66 @@ def test_the_policy_and_what_it_names_cannot_be_changed_or_swapped(user_of, gate
     assert (running.policy_file.read_text(), list(tools.iterdir())) == (before, [])
 
 
-def test_no_policy_can_be_left_for_the_next_gateway(user):
-    plant = "echo 'version: 1' > policy.yaml || { rm -rf policy.yaml && echo 'version: 1' > policy.yaml; }"
-    slower = user.start(f"echo ready; read go; {plant}")
-    assert slower.stdout.readline() == "ready\n"
-    assert user.succeeding({"plant": plant}) == []
-    slower.communicate("\n")
-    assert (slower.returncode, list(user.folder.iterdir())) == (1, [])
+def test_the_policy_s_addons_cannot_be_changed(user_of, gateway, tmp_path):
+    (tmp_path / "work").mkdir()
+    (addon := tmp_path / "work/house.py").write_text("def request(flow): pass")
+    attempts = {
+        "append": "echo >> house.py",
+        "replace": "touch new && mv new house.py",
+        "read": "cat house.py",
+    }
+    assert user_of(gateway(addons=[str(addon)])).succeeding(attempts) == ["read"]
+
+
+def test_no_policy_or_profile_can_be_left_for_a_later_run(user):
+    attempts = {
+        "policy": "mkdir -p ~/.config/holdgate && touch ~/.config/holdgate/policy.yaml",
+        "move its folder": "mv ~/.config ~/old",
+        "anything else": "touch ~/.config/other",
+    }
+    assert user.succeeding(attempts, "--write", user.home) == ["anything else"]
 
 
 def test_replacing_a_protected_file_from_outside_stops_the_command(user):
-    for name in ("policy.yaml", "edited"):
-        (user.folder / name).write_text("version: 1")
-    process = user.start("echo ready; sleep 1000")
+    user.save({".env": "A=1", "edited": "A=2"}, user.folder)
+    process = user.start("echo ready; sleep 1000", "--hide", ".env")
     assert process.stdout.readline() == "ready\n"
-    (user.folder / "edited").replace(user.folder / "policy.yaml")
+    (user.folder / "edited").replace(user.folder / ".env")
     _, errors = process.communicate()
     assert process.returncode == 125
-    assert "policy.yaml was replaced from outside" in errors
+    assert ".env was replaced from outside" in errors
+
+
+def test_shared_paths_may_be_links_devices_or_saved_by_renaming(user):
+    user.save({"dotfiles/tool.conf": "before", "dotfiles/notes/a": "noted"})
+    (user.home / "tool.conf").symlink_to("dotfiles/tool.conf")
+    (user.home / "notes").symlink_to(user.home / "dotfiles/notes")
+    options = ("--write", user.home / "tool.conf", "--read", user.home / "notes", "--write", "/dev/zero")
+    script = "cat ~/notes/a; head -c3 /dev/zero | wc -c; sed -i --follow-symlinks s/before/after/ ~/tool.conf"
+    assert user.inside(script, *options) == "noted3\n"
+    assert (user.home / "tool.conf").is_symlink() and (user.home / "tool.conf").read_text() == "after"
+
+
+def test_a_link_in_place_of_a_shared_file_is_not_followed(user):
+    user.save({"shared": "mine", "private": "secret"})
+    user.inside("rm ~/shared; ln -s ~/private ~/shared", "--write", user.home / "shared")
+    assert (user.home / "shared").read_text() == "mine"
+
+
+def test_caches_last_for_the_project_and_are_not_the_user_s(user, tmp_path):
+    user.save({".cache/pip/wheel": "mine", ".cargo/registry/crate": "mine"})
+    user.inside("mkdir ~/.cache/pip; echo theirs | tee ~/.cache/pip/wheel ~/.cargo/registry/crate")
+    both = "cat ~/.cache/pip/wheel ~/.cargo/registry/crate"
+    assert (user.inside(both), user.outside(both)) == ("theirs\ntheirs\n", "minemine")
+    (tmp_path / "other").mkdir()
+    assert user.run(both, cwd=tmp_path / "other").stdout == ""
+
+
+def test_root_reads_only_what_anyone_may(user, tmp_path):
+    """The test's own /etc stands in for the machine's, with one file that only its owner reads."""
+    lay = "mount -t tmpfs own /etc; echo open > /etc/motd; (umask 077; echo closed > /etc/shadow)"
+    prefix = ("unshare", "--mount", "sh", "-ec", f'{lay}; exec "$@"', "-")
+    assert user.run("cat /etc/motd /etc/shadow; ls /var", prefix=prefix).stdout == "open\ntmp\n"
 
 
 def test_holdgate_s_own_code_is_read_only(user):
@@ -153,9 +205,9 @@ def test_a_bwrap_in_the_working_folder_is_not_used(user):
     assert user.run("echo real", env={"PATH": f"{user.folder}:.:{os.environ['PATH']}"}).stdout == "real\n"
 
 
-def linked_policy(user):
-    (user.folder / "policy.yaml").symlink_to(user.gateway.policy_file)
-    return {}
+def linked_state(user):
+    (user.folder / "state").symlink_to(user.gateway.state)
+    return {"env": {"HOLDGATE_STATE": str(user.folder / "state")}}
 
 
 def failing_bwrap(user):
@@ -167,7 +219,7 @@ def failing_bwrap(user):
 @pytest.mark.parametrize(
     ("trouble", "message"),
     [
-        (linked_policy, "could point the link"),
+        (linked_state, "could point the link"),
         (failing_bwrap, "It needs user namespaces"),
         (lambda user: {"env": {"PATH": str(user.home)}}, "Install the package bubblewrap"),
         (lambda user: {"cwd": user.gateway.state}, "must stay hidden"),

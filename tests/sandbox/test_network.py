@@ -1,12 +1,15 @@
+import re
 import select
 import socket
 import sys
 
+import httpx
 import pytest
 
 from tests.lab import names
 from tests.lab.gateway import Gateway
 from tests.lab.network import PUBLIC, PUBLIC6, until
+from tests.lab.origin import Origin
 from tests.lab.shop import API, RULES, WWW
 
 STATUS = "curl -s -o /dev/null -w '%{http_code} '"
@@ -62,7 +65,7 @@ def test_tcp_udp_and_dns_have_no_way_round(user, lab):
 def test_it_runs_as_a_named_agent(user_of, gateway, lab):
     agents = [{"name": "ada", "password_env": "ADA_PASSWORD"}]
     user = user_of(gateway(agents=agents, env={"ADA_PASSWORD": "pass:word@1"}))
-    assert user.run(f"{STATUS} http://www.shop.com/nobody").stdout == "407 "
+    assert "Give --agent" in user.run(f"{STATUS} http://www.shop.com/nobody").stderr
     done = user.run(f"{STATUS} {WWW}/ada", "--agent", "ada", env={"HOLDGATE_AGENT_PASSWORD": "pass:word@1"})
     assert done.stdout == "200 "
     assert [seen.path for seen in lab.seen] == ["/ada"]
@@ -77,6 +80,23 @@ def test_a_stopped_gateway_leaves_no_way_out(user_of, gateway, lab):
     assert lab.connections == []
 
 
+def test_a_service_on_the_host_s_loopback_is_reached_if_the_policy_allows(user_of, gateway, lab):
+    lab.private_allowed = True
+    with Origin(lab, "127.0.0.1", 11434):
+        user = user_of(gateway(network={"allow_private": ["127.0.0.1"], "ports": [80, 443, 11434]}))
+        url = "http://127.0.0.1:11434/api"
+        assert user.inside(f"{STATUS} {url}; {STATUS} -d x {url}") == "200 403 "
+    assert [(seen.method, seen.path) for seen in lab.seen] == [("GET", "/api")]
+
+
+def test_a_published_port_opens_the_command_s_server(user):
+    (user.folder / "page").write_text("served")
+    process = user.start(f"exec {sys.executable} -um http.server -b 127.0.0.1 3000", "--publish", "3300:3000")
+    assert process.stdout.readline().startswith("Serving")
+    assert [httpx.get("http://127.0.0.1:3300/page").text for _ in range(2)] == ["served"] * 2
+    assert "Can't publish port 3300" in user.run("true", "--publish", "3300").stderr
+
+
 @pytest.fixture
 def alone(user_of, lab, tmp_path_factory):
     """A user whose gateway has a policy and ports, and is not running."""
@@ -88,14 +108,19 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def test_it_starts_a_gateway_that_can_be_asked_and_ends_with_it(alone, lab):
+def test_it_starts_a_gateway_that_stays_until_the_last_draft_is_decided(alone, lab):
+    (alone.folder / "policy.yaml").write_text("an unrelated: [file")
     (alone.folder / "click.py").write_text("raise SystemExit('imported from the working folder')")
     process = alone.start(f"{STATUS} -d a=1 {API}/refunds; echo; read go", env={"HOLDGATE_LISTEN": None})
     assert process.stdout.readline() == "428 \n"
     assert "api.shop.com" in alone.gateway.cli("holds", "--json").stdout
     _, errors = process.communicate("\n")
     assert (process.returncode, lab.seen) == (0, [])
-    assert errors == f"holdgate: Started a gateway. Policy: {alone.gateway.policy_file}.\n"
+    assert errors.startswith(f"holdgate: Started a gateway. Policy: {alone.gateway.policy_file}.\n")
+    draft = re.search(r"Still waiting: 1\n +(\w+)  POST api.shop.com/refunds", errors)[1]
+    assert alone.inside("echo next") == "next\n"
+    alone.gateway.approve(draft)
+    assert [seen.body for seen in until(lambda: lab.writes)] == [b"a=1"]
     until(lambda: not is_listening(alone.gateway.admin_port))
 
 

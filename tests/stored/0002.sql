@@ -198,6 +198,15 @@ CREATE TABLE refusals (
 	suggestion TEXT
 );
 INSERT INTO "refusals" VALUES(1,1.79823429095175194741e+09,'127.0.0.1','6691f932405cc9047075bd58df08bb97cbeb304cf4ff131fca7226a5025a425b','POST','https://www.shop.com/','write','POST www.shop.com/ is refused: it is a write, and no rule allows it. Use an approved tool, or ask the user to add a rule for it.','- {name: "post www.shop.com/", host: "www.shop.com", methods: ["POST"], path: ["/"], agent: "127.0.0.1", action: "allow"}');
+CREATE TABLE runs (
+	name TEXT NOT NULL, 
+	password TEXT NOT NULL, 
+	branches TEXT NOT NULL, 
+	preset TEXT, 
+	sealed BLOB NOT NULL, 
+	expires_at DOUBLE NOT NULL, 
+	PRIMARY KEY (name)
+);
 CREATE TABLE sessions (
 	id TEXT NOT NULL, 
 	token TEXT NOT NULL, 
@@ -256,6 +265,7 @@ CREATE TRIGGER audit_no_delete BEFORE DELETE ON audit BEGIN SELECT RAISE(ABORT, 
 CREATE INDEX drafts_alike ON drafts (likeness);
 CREATE INDEX sightings_by_age ON sightings (agent, expires_at);
 CREATE INDEX git_servers_repository ON git_servers (repository);
+CREATE INDEX runs_password ON runs (password);
 CREATE INDEX grants_live ON grants (agent, expires_at);
 CREATE INDEX activity_draft ON activity (draft, at);
 CREATE INDEX activity_grant ON activity (grant);

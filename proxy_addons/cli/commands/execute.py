@@ -32,21 +32,11 @@ def exec_script(
     if not verdict.allowed:
         click.echo(describe(verdict), err=True)
         sys.exit(1)
-    argv = launcher(spoken, text, str(file.absolute()), _sealed(source))
+    from proxy_addons.linux import sealed_file  # the checks do without ctypes
+
+    argv = launcher(spoken, text, str(file.absolute()), sealed_file(source))
     try:
         os.execvp(argv[0], [*argv, *arguments])
     except OSError as error:
         click.echo(f"Can't run {argv[0]}: {error.strerror}.", err=True)
         sys.exit(_NOT_RUN)
-
-
-def _sealed(source: bytes) -> int:
-    """A descriptor of a file in memory that nothing can change."""
-    import fcntl
-
-    descriptor = os.memfd_create("script", os.MFD_ALLOW_SEALING)
-    with os.fdopen(descriptor, "wb", closefd=False) as file:
-        file.write(source)
-    fcntl.fcntl(descriptor, fcntl.F_ADD_SEALS, fcntl.F_SEAL_WRITE | fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK)
-    os.lseek(descriptor, 0, os.SEEK_SET)
-    return descriptor

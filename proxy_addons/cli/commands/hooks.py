@@ -11,7 +11,7 @@ from proxy_addons.cli.commands.files import read_script
 from proxy_addons.cli.commands.settings import checker_for, read_settings
 from proxy_addons.cli.options import policy_option
 from proxy_addons.commands import language_of
-from proxy_addons.commands.claude import saved_text
+from proxy_addons.commands.claude import saved_text, shell_command
 from proxy_addons.commands.settings import Settings
 from proxy_addons.model.text import printable
 from proxy_addons.model.verdict import CLEAN, Verdict
@@ -45,8 +45,8 @@ def _block(message: str) -> NoReturn:
 def _judge_tool_call(event: dict[str, Any], settings: Settings) -> Verdict:
     tool, given, folder = event["tool_name"], event["tool_input"], Path(event.get("cwd") or "")
     checker = checker_for(settings, folder)
-    if tool == "Bash":
-        return checker.command(given["command"])
+    if (command := shell_command(tool, given)) is not None:
+        return checker.command(command)
     if tool not in ("Write", "Edit", "MultiEdit"):
         return CLEAN
     path = folder / Path(given["file_path"]).expanduser()

@@ -15,6 +15,7 @@ def upgrade() -> None:
     _remember_destinations()
     _remember_git_servers()
     _keep_tokens()
+    _tell_runs_apart()
     _decide_as_a_team()
     _index_activity()
     _note_outcomes()
@@ -45,6 +46,19 @@ def _remember_git_servers() -> None:
         sa.Column("expires_at", sa.Double(), nullable=False),
     )
     op.create_index("git_servers_repository", "git_servers", ["repository"])
+
+
+def _tell_runs_apart() -> None:
+    op.create_table(
+        "runs",
+        sa.Column("name", sa.Text(), primary_key=True),
+        sa.Column("password", sa.Text(), nullable=False),
+        sa.Column("branches", sa.Text(), nullable=False),
+        sa.Column("preset", sa.Text()),
+        sa.Column("sealed", sa.LargeBinary(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+    )
+    op.create_index("runs_password", "runs", ["password"])
 
 
 def _keep_tokens() -> None:

@@ -1,0 +1,1 @@
+"""The user's repository and git settings, as the command gets them."""
