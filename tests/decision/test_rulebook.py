@@ -34,7 +34,7 @@ UPGRADE = {"Upgrade": "websocket"}
 
 
 def refund(body, agent="billing", query=""):
-    request = ask(f"POST api.stripe.com/v1/refunds{query}", body, agent=agent)
+    request = ask(f"POST api.stripe.com/v1/charges/ch_1/refunds{query}", body, agent=agent)
     return replace(request, findings=Findings(currency="USD"))
 
 

@@ -16,13 +16,11 @@ GCS = "POST storage.googleapis.com/upload/storage/v1/b/r/o"
 
 # By agent: what its approval or grant no longer covers, and what it still does.
 CASES = {
-    "refund": (
-        [ask(f"{STRIPE}/refunds", "amount=501")],
-        [ask(f"{STRIPE}/refunds", "charge=ch_2&amount=500")],
-    ),
+    # An old grant for a refund knew no currency, so it has no bound that could be trusted.
+    "refund": ([ask(f"{STRIPE}/refunds", it) for it in ("amount=501", "charge=ch_2&amount=500")], []),
     "denial": (
         [ask(f"{STRIPE}/refunds", "amount=600&charge=ch_9", headers=it) for it in ({}, {"X-New": "1"})],
-        [ask(f"{STRIPE}/refunds", "charge=ch_2&amount=600")],
+        [],
     ),
     "treasury": ([ask(f"{STRIPE}/treasury/outbound_payments", "amount=5000000")], []),
     "unmeasured": ([ask(f"{STRIPE}/invoices/in_1/pay", "forgive=true")], []),
