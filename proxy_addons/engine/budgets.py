@@ -27,7 +27,7 @@ GRACE = 1
 
 NARROW, WIDE = 16 * 1024, 128 * 1024
 """A window: how much of a body is read at a time."""
-COPIES = 8
+COPIES = 12
 """How many windows a body in transit can fill, between one socket and the other."""
 
 

@@ -97,8 +97,8 @@ class ClientSide:
 
     async def write(self, data: bytes) -> None:
         """A piece that is larger than any read, such as one that an addon read ahead, counts as memory."""
-        stream, step = self.stream, 2 * self.stream.window
-        with Lease(self.client.share.memory, len(data) if len(data) > 2 * step else 0):
+        stream, step = self.stream, self.stream.window
+        with Lease(self.client.share.memory, len(data) if len(data) > 4 * step else 0):
             for start in range(0, len(data), step):
                 await stream.drain(self.patience)
                 if stream.closed:

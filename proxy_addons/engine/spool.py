@@ -1,7 +1,5 @@
 """A body that is kept while it is judged and sent."""
 
-import asyncio
-import gc
 import io
 import os
 import tempfile
@@ -17,9 +15,8 @@ from proxy_addons.model.verdict import Reason, Stop, fail
 
 IN_MEMORY = 256 * 1024
 PIECE = 64 * 1024
-RECLAIM_SECONDS = 5
 
-_files: "weakref.WeakSet[IO[bytes]]" = weakref.WeakSet()
+FILES: "weakref.WeakSet[IO[bytes]]" = weakref.WeakSet()
 
 
 class Spool:
@@ -88,7 +85,7 @@ class Spool:
         self._encrypt = Cipher(self._key, modes.CTR(bytes(16))).encryptor().update
         self._file = self._held.enter_context(tempfile.TemporaryFile(dir=folder, buffering=0))  # noqa: SIM115
         self._held.callback(Descriptor(self._share).close)
-        _files.add(self._file)
+        FILES.add(self._file)
         return self._file
 
 
@@ -113,13 +110,3 @@ class _View(io.RawIOBase):
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
-
-
-async def reclaim_spools() -> None:
-    """A traceback can leave a spool in a cycle, and the collector can't see the size of its file."""
-    earlier: weakref.WeakSet[IO[bytes]] = weakref.WeakSet()
-    while True:
-        await asyncio.sleep(RECLAIM_SECONDS)
-        if any(not file.closed for file in earlier):
-            gc.collect()
-        earlier = _files.copy()

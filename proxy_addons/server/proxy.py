@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from proxy_addons.engine.budgets import Shares
 from proxy_addons.engine.core import Engine
-from proxy_addons.engine.spool import reclaim_spools
+from proxy_addons.engine.reclaiming import reclaim
 from proxy_addons.engine.tls import Tls
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.config import CurrentConfig
@@ -52,7 +52,7 @@ class Proxy:
         chores = [keep_running(addon.run) for addon in self._addons if hasattr(addon, "run")]
         chores += (
             keep_running(self._store.watch),
-            keep_running(reclaim_spools),
+            keep_running(reclaim),
             keep_running(self._swap_scripts),
         )
         await self._scripts.announce("running")

@@ -18,7 +18,7 @@ def copy_database(source: Database, target: Database) -> None:
         for table in (table for table in schema.sorted_tables if table.name in present - {_REVISION}):
             rows = reading.execute(table.select().execution_options(yield_per=ROWS_AT_ONCE))
             for batch in rows.mappings().partitions():
-                writing.execute(table.insert(), batch)
+                writing.execute(table.insert(), [dict(row) for row in batch])
             if not target.is_sqlite and (serial := table.autoincrement_column) is not None:
                 sequence = sa.func.pg_get_serial_sequence(table.name, serial.name)
                 writing.execute(sa.select(sa.func.setval(sequence, sa.func.max(serial))))

@@ -91,7 +91,7 @@ def _pause(connection: sa.Connection, seconds: float) -> None:
 
 def _fold(connection: sa.Connection, waiting: list[Notice]) -> Notice:
     counts: Counter[str] = Counter()
-    listed = []
+    listed: list[dict[str, str]] = []
     for facts in (json.loads(notice.payload) for notice in waiting):
         counts.update(facts.get("counts") or [facts["event"]])
         listed += facts.get("notices") or [facts]

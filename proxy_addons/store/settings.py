@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from proxy_addons.store.tables import settings
 
 
-def query(name: str) -> sa.Select[tuple[str]]:
+def query(name: str) -> sa.Select[str]:
     return sa.select(settings.c.value).filter_by(name=name)
 
 
