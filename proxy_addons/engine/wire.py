@@ -2,7 +2,9 @@
 
 import asyncio
 import math
+import socket
 import time
+from contextlib import suppress
 from typing import cast
 
 from proxy_addons.engine.budgets import NARROW, OVERDRAFT, WIDE, Descriptor, Share
@@ -38,6 +40,8 @@ class Wire(asyncio.BufferedProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
         self.transport.set_write_buffer_limits(NARROW)
+        with suppress(OSError):  # or the kernel would queue megabytes for each peer that does not read
+            transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, WIDE)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.catch_up()
