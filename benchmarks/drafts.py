@@ -1,6 +1,7 @@
 """Times the queue over HTTP, on SQLite, with many drafts stored and all of them still held."""
 
 import argparse
+import re
 import shutil
 import tempfile
 import time
@@ -50,9 +51,13 @@ def main() -> None:
             httpx.Client(base_url=proxy.admin_url, headers=signed, follow_redirects=True) as admin,
             httpx.Client(proxy=proxy.url) as agent,
         ):
-            admin.get(admin.post("/api/links").json()["path"])
+            entrance = admin.get(admin.post("/api/links").json()["path"]).text
+            admin.headers["Holdgate-Key"] = re.findall(r'data-key="(\w+)"', entrance)[0]
             report("list", lambda _: admin.get("/api/holds?state=held"))
             report("console", lambda _: admin.get("/"))
+            report("activity", lambda _: admin.get("/activity?agent=agent-0"))
+            report("search", lambda _: admin.get("/activity?q=nowhere"))
+            report("history", lambda _: admin.get("/history"))
             report("metrics", lambda _: admin.get("/metrics"))
             report("show", lambda n: admin.get(f"/api/holds/{ids[n][:10]}"))
             report("hold", lambda n: agent.post("http://api.shop.com/refunds", json={"order": n}))

@@ -34,13 +34,14 @@ class Identity:
         self._challenge(flow)
 
     def _identify(self, flow: Flow) -> bool:
+        """A client that has yet to be challenged for its password is no stranger."""
         if flow.principal.run:
             return True
         tunnel, headers = flow.arrival.tunnel, flow.arrival.headers
         credentials = tunnel.proxy_authorization if tunnel else headers.get("proxy-authorization")
         if principal := flow.config.directory.identify(flow.client_conn.peername[0], credentials):
             flow.egress = Request(flow.egress.method, flow.egress.target, principal=principal)
-        elif credentials or not flow.config.directory.takes_passwords:  # else it has yet to be challenged
+        elif flow.arrival.target not in _OPEN and (credentials or not flow.config.directory.takes_passwords):
             self._strangers.note(flow, credentials)
         return principal is not None
 

@@ -73,7 +73,7 @@ class Decisions:
             draft = _in_state(connection, draft_id, State.HELD)
             ballot = self._ballot(connection, draft, quorums)
             _forbid(ballot.bar_to_approving(self._person(connection, approver)))
-            _forbid(terms and bar_to_granting(draft, ballot, terms))
+            _forbid(bar_to_granting(draft, ballot, terms) if terms else None)
             agreed = list(dict.fromkeys([*ballot.agreed, approver]))
             terms_of_all = _vote(connection, draft, approver, terms, agreed)
             if len(agreed) < ballot.needed:

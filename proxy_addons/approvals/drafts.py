@@ -44,7 +44,7 @@ class Drafts:
         draft_id: str,
         event: Event,
         *,
-        by: str | None = None,
+        by: object = None,
         **changes: object,
     ) -> Draft | None:
         """The changed draft, or None if the event does not apply to it now."""

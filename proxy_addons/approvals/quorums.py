@@ -39,7 +39,7 @@ class Quorums:
 
     def over(self, rule: str | None, operation: str, notes: str | None) -> list[Quorum]:
         """A tool's call answers to its own entry, and to the rule of each request that it sends."""
-        then = json.loads(notes) if notes else {rule: None}
+        then = json.loads(notes) if notes else {rule or "": None}
         named = [
             self.rules.get(name, None if quorum is None else Quorum.model_validate(quorum))
             for name, quorum in then.items()

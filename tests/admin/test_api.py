@@ -1,10 +1,13 @@
 import gzip
 import json
+import re
 import resource
 
 import pytest
 
-from tests.lab.shop import API, RULES, WWW, refund
+from proxy_addons import Guard
+from tests.admin.people import PAYOUTS
+from tests.lab.shop import API, RULES, WWW, held, refund
 
 
 def test_every_route_needs_a_token(shop):
@@ -14,6 +17,42 @@ def test_every_route_needs_a_token(shop):
         for method in methods:
             for headers in ({}, {"Authorization": "Bearer wrong"}):
                 assert shop.api(method, path.removeprefix("/api"), headers=headers).status_code == 401
+
+
+def test_a_read_only_approver_changes_nothing_until_given_a_role(gateway):
+    gate = gateway(rules=[PAYOUTS])
+    token = gate.cli("approvers", "add", "auditor", "--read-only", "--group", "finance").stdout.strip()
+    headers, env = {"Authorization": f"Bearer {token}"}, {"HOLDGATE_ADMIN_TOKEN": token}
+    hold = gate.curl(f"{API}/payouts", "-d", "amount=1").hold
+    for path, methods in gate.api("GET", "/openapi.json", headers=headers).json()["paths"].items():
+        for method in set(methods) - {"get"}:
+            answer = gate.api(
+                method, path.removeprefix("/api").replace("{id}", hold), headers=headers, json={}
+            )
+            assert answer.status_code == (200 if path == "/api/links" else 403), path
+
+    gate.cli("approvers", "set", "auditor", "--group", "legal, finance")
+    assert re.search(r"auditor +decide +token +finance, legal", gate.cli("approvers").stdout)
+    assert "still held" in gate.cli("approve", hold, env=env).stdout
+    assert "1 of 2 approvals from finance: auditor." in gate.cli("show", hold).stdout
+
+
+def test_a_tool_s_call_answers_to_its_entry_and_to_the_rules_of_its_requests(gateway):
+    gate = gateway(rules=[PAYOUTS], tools=[{"name": "wire", "approvers": {"groups": "treasury"}}])
+    with Guard(gate.policy_file, gate.proxy_url) as guard:
+
+        @guard.tool()
+        def wire(amount):
+            raise AssertionError
+
+        wire(5)
+    gate.curl(
+        "http://holdgate.internal/tools/web_write",
+        "--json",
+        json.dumps({"method": "POST", "url": f"{API}/payouts"}),
+    )
+    refusals = [gate.cli("approve", hold).stderr for hold in held(gate)]
+    assert ["Only treasury" in refusals[0], "Only finance" in refusals[1]] == [True, True]
 
 
 def test_lists_are_paged(gateway):

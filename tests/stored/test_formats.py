@@ -38,4 +38,10 @@ def test_what_was_stored_opens_whole(gateway, lab, tmp_path, dump):
     assert refund(gate, 3).status == 200
     assert [json.loads(seen.body) for seen in lab.writes] == [{"order": 3}]
     assert gate.cli("audit", "verify").returncode == 0
+    denied = gate.api("GET", "/activity?state=denied").json()["items"][-1]["draft"]
+    timeline = gate.api("GET", f"/holds/{denied}/timeline").json()["items"]
+    assert [(entry["event"], entry["note"]) for entry in timeline] == [
+        ("held", None),
+        ("denied", "Not owed."),
+    ]
     assert "night-shift" in gate.cli("approvers").stdout
