@@ -1,6 +1,5 @@
 """YAML to typed values, with the files that a policy includes."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from proxy_addons.policy.schema import Included, Includes, Policy
 
 __all__ = ["PolicyError", "load_document", "load_policy", "parse_policy"]
 
-type _Origins = Mapping[int | str, list[tuple[Source, int]]]
+type _Origins = dict[int | str, list[tuple[Source, int]]]
 """For each item of a list that several files add to: its file, and its index there."""
 
 
@@ -29,7 +28,7 @@ def parse_policy(saved: bytes | str, path: Path = Path("policy.yaml")) -> Policy
         return _validated(Policy, data, source)
     files = _validated(Includes, {"include": data["include"]}, source).include
     parts = [_included(file) for file in files]
-    origins = {}
+    origins: _Origins = {}
     for key in Included.model_fields.keys() - {"version"}:
         own = data.get(key) or []
         lists = [(it, getattr(part, key)) for it, part in parts]

@@ -48,7 +48,8 @@ def learn(text: str, path: Path, records: Mapping[Recorded, int]) -> Lesson:
     groups = defaultdict(list)
     for it in routes:
         groups[risk_of(it.method, it.pattern) or "", it.host, it.method, tuple(sorted(it.agents))].append(it)
-    names, rules = {rule.name for rule in policy.rules}, []
+    names = {rule.name for rule in policy.rules}
+    rules: list[str] = []
     # Holds go first, so that an allowed `/orders/{id}` does not cover `/orders/refund`.
     for (risk, _, _, agents), group in sorted(groups.items(), key=lambda item: (not item[0][0], item[0])):
         rules += _rule(_new_name(group[0], names), group, agents, risk)
