@@ -116,7 +116,7 @@ class _Spec:
 
     def operations(self) -> Iterator[tuple[str, str, Node]]:
         for path, item in self.root["paths"].items():
-            if "$ref" in (item or ()) and not self.resolve(item):
+            if isinstance(item, dict) and "$ref" in item and not self.resolve(item):
                 raise ValueError(
                     f"{path} is described in another file. Bundle the description into one first."
                 )
