@@ -17,6 +17,7 @@ from proxy_addons.decision.rollout import learning
 from proxy_addons.decision.rollout.recorded import Recorded
 from proxy_addons.decision.rollout.replay import replay, replay_reads
 from proxy_addons.formats.readings import SAFE_METHODS
+from proxy_addons.model.principal import agent_in
 from proxy_addons.model.verdict import Outcome, Reason
 from proxy_addons.policy import PolicyError, parse_policy
 from proxy_addons.policy.documents import read_bytes, read_yaml
@@ -108,7 +109,7 @@ def _recent(remote: Remote, listing: str, since: float) -> Iterator[Any]:
 
 
 def _recorded(entry: Any) -> Recorded:
-    agent = entry["agent"].partition("/")[0]  # a run has its agent's rules
+    agent = agent_in(entry["agent"])  # a run has its agent's rules
     outcome, reason = entry["event"], entry["reason"]
     if reason == Reason.HELD and entry.get("note"):  # by a mark or a rate, and not by the rules
         outcome, reason = Outcome.ALLOWED, Reason.RULE
