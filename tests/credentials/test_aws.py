@@ -21,6 +21,8 @@ from moto.moto_server.werkzeug_app import create_backend_app
 from tests.clients.conftest import HELD, Agent
 from tests.clients.servers import reply_json, wsgi
 from tests.deploy.programs import program, running
+from tests.lab.gateway import HOLDGATE
+from tests.lab.namespace import require
 from tests.lab.network import until
 
 REGION, PORT, PLACEHOLDER = "eu-west-1", 9900, "holdgate-secret-aws"
@@ -74,7 +76,7 @@ def start(gateway, lab, tmp_path):
     def start(aws=FROM_VARIABLES, env=None, **policy):
         lab.routes[f"reports.{S3}"] = to_minio
         secret = {"name": "aws", "aws": aws, "hosts": "*.amazonaws.com"}
-        env = {"LAB_ID": KEY_ID, "LAB_KEY": KEY} | (env or {})
+        env = env or {"LAB_ID": KEY_ID, "LAB_KEY": KEY}
         return gateway(env=env, **{"secrets": [secret], "rules": [UPLOADS]} | policy)
 
     return start
@@ -117,7 +119,9 @@ def test_boto3_works_with_no_key(start, minio, lab):
     assert PLACEHOLDER not in str(lab.seen) and KEY not in str(lab.seen) + str(gate.log())
 
     with pytest.raises(ClientError, match="SignatureDoesNotMatch"):
-        client(start(env={"LAB_KEY": "another-key"}), "s3").get_object(Bucket="reports", Key="open/plain")
+        client(start(env={"LAB_ID": KEY_ID, "LAB_KEY": "another-key"}), "s3").get_object(
+            Bucket="reports", Key="open/plain"
+        )
 
 
 def test_a_draft_is_sent_long_after_the_agent_s_signature_has_expired(start, minio, lab, monkeypatch):
@@ -139,7 +143,6 @@ def test_the_aws_cli_uploads_in_parts_and_downloads_in_ranges(start, minio, lab,
     gate, data = start(), random.Random(2).randbytes(17 << 20)
     agent, aws = Agent(gate, tmp_path), program("aws")
     agent.env |= {"AWS_DEFAULT_REGION": REGION, "AWS_EC2_METADATA_DISABLED": "true"}
-    agent.env |= {"AWS_ACCESS_KEY_ID": PLACEHOLDER, "AWS_SECRET_ACCESS_KEY": PLACEHOLDER}
     (tmp_path / "large").write_bytes(data)
     agent.hold(aws, "s3", "cp", "large", "s3://reports/large")
     agent.approve("approved")
@@ -261,3 +264,16 @@ def test_with_no_keys_an_upload_s_approval_is_not_spent(start, minio, lab, tmp_p
     gate.reload()
     s3.upload_fileobj(io.BytesIO(data), "reports", "later")
     assert stored(minio, "later") == data
+
+
+def test_a_sandboxed_agent_has_only_placeholders_and_they_work(start, minio, tmp_path):
+    require("bwrap")
+    minio.put_object(Bucket="reports", Key="shared", Body=b"the report")
+    gate = start(aws={}, env={"AWS_ACCESS_KEY_ID": KEY_ID, "AWS_SECRET_ACCESS_KEY": KEY})
+    (work := tmp_path / "work").mkdir()
+    login = '-u "$AWS_ACCESS_KEY_ID:$AWS_SECRET_ACCESS_KEY"'
+    script = f"env; curl -s --aws-sigv4 aws:amz:{REGION}:s3 {login} https://reports.{S3}/shared"
+    command = [HOLDGATE, "run", "--", "sh", "-c", script]
+    done = subprocess.run(command, env=gate.env, cwd=work, input="", capture_output=True, text=True)
+    assert done.stdout.endswith("the report"), done.stderr
+    assert KEY not in done.stdout and KEY_ID not in done.stdout

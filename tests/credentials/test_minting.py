@@ -207,7 +207,7 @@ def test_a_command_is_run_again_after_its_interval_or_a_reload(gateway, lab, tmp
     assert "hint-in-errors" not in str([failed, gate.log(), (gate.folder / "stderr").read_text()])
 
 
-def test_gh_works_with_an_app_s_token(gateway, documented, lab, tmp_path):
+def test_gh_and_git_work_with_an_app_s_token(gateway, documented, lab, tmp_path):
     key, token = rsa.generate_private_key(65537, 2048), "ghs_4242_" + "minted.for-the_app" * 30
     pem = (serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL)
     (tmp_path / "app.pem").write_bytes(key.private_bytes(*pem, serialization.NoEncryption()))
@@ -224,10 +224,16 @@ def test_gh_works_with_an_app_s_token(gateway, documented, lab, tmp_path):
         "api_url": "https://localhost",
     }
     agent = Agent(gateway(secrets=[secret]), tmp_path)
-    agent.env["GH_TOKEN"] = "holdgate-secret-github"
     assert "minted" not in agent.run("gh", "api", "echo") + agent.run("gh", "api", "echo")
     minting, *calls = lab.seen
     assert [seen.headers["authorization"] for seen in calls] == [f"token {token}"] * 2
+    agent.run("gh", "auth", "setup-git")
+    lab.routes["github.com"] = lambda visit: visit.reply(
+        401, b"", {"WWW-Authenticate": 'Basic realm="GitHub"'}
+    )
+    agent.fail("git", "ls-remote", "https://github.com/acme/shop")
+    login = base64.b64encode(f"x-access-token:{token}".encode()).decode()
+    assert lab.seen[-1].headers["authorization"] == f"Basic {login}"
     assert json.loads(minting.body) == {
         "repositories": ["shop"],
         "permissions": {"contents": "write", "pull_requests": "write"},
