@@ -70,6 +70,14 @@ def lasting_query(host: str, query: str) -> str:
     return "&".join(pair for pair in query.split("&") if not signature.fullmatch(pair))
 
 
+def lasting_json(host: str, document: object) -> object:
+    """Vercel's client lists a deployment's files in whatever order it finishes reading them."""
+    files = document.get("files") if isinstance(document, dict) and host == "api.vercel.com" else None
+    if isinstance(files, list):
+        files.sort(key=lambda entry: str(entry.get("file")) if isinstance(entry, dict) else "")
+    return document
+
+
 def without_random_keys(data: bytes) -> tuple[bytes, list[str]]:
     """AWS's SDKs put their idempotency key in a field of the body or the query."""
     return _KEY_FIELD.sub(rb"\1", data), [key.decode() for _, key in _KEY_FIELD.findall(data)]

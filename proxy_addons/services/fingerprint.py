@@ -22,7 +22,7 @@ from proxy_addons.model.lifecycle import Kind
 from proxy_addons.model.request import Bytes, Headers, Request
 from proxy_addons.model.verdict import Step
 from proxy_addons.services import git
-from proxy_addons.services.attempts import lasting_headers, lasting_query, without_random_keys
+from proxy_addons.services.attempts import lasting_headers, lasting_json, lasting_query, without_random_keys
 from proxy_addons.services.patterns import number
 
 LARGEST_FIELDS = 1 << 20
@@ -93,7 +93,7 @@ def _body(content: Content) -> str:
             if content.kind == FORM and content.body is not None:
                 return _digest(["form", _in_order(content.text())])
             if is_json(content.kind) and request.body.size and content.body is not None:
-                return _digest(["json", _typed(content.text())])
+                return _digest(["json", lasting_json(request.target.host, _typed(content.text()))])
     return _hash([b"bytes "], request.body.chunks())
 
 

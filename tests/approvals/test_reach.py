@@ -199,6 +199,14 @@ APPROVALS = {
         [vercel("shop"), upload("POST api.vercel.com/v2/files?teamId=t")],
         [vercel("bank"), vercel("shop", "2"), upload("POST api.vercel.com/v2/files?teamId=other")],
     ),
+    "Vercel's files in another order": (
+        vercel("shop", files=[{"file": "a", "sha": "1"}, {"file": "b", "sha": "2"}]),
+        [
+            vercel("shop", files=[{"file": "b", "sha": "2"}, {"file": "a", "sha": "1"}]),
+            upload("POST api.vercel.com/v2/files?teamId=t"),
+        ],
+        [vercel("shop", files=[{"file": "a", "sha": "2"}, {"file": "b", "sha": "1"}])],
+    ),
     "a Netlify deploy": (
         ask("POST api.netlify.com/api/v1/sites/shop/deploys", {"draft": True}),
         [
