@@ -19,6 +19,10 @@ _TEXT: _Shape = ("text/plain", lambda text: text)
 _S3: _Shape = ("application/xml", lambda text: _xml_error(text))
 _AWS_QUERY: _Shape = ("text/xml", lambda text: f"<ErrorResponse>{_xml_error(text)}</ErrorResponse>")
 _EC2: _Shape = ("text/xml", lambda text: f"<Response><Errors>{_xml_error(text)}</Errors></Response>")
+_CLOUDFLARE: _Shape = (
+    _JSON,
+    lambda text: {"success": False, "errors": [{"message": text}], "messages": [], "result": None},
+)
 _BY_CLIENT: dict[str, _Shape] = {
     "git": _TEXT,
     "npm": (_JSON, lambda text: {"message": text, "error": text}),
@@ -50,6 +54,8 @@ def _shape(request: Request) -> _Shape:
             return _S3
         if "x-www-form-urlencoded" in headers.get("content-type"):
             return _EC2 if host.startswith("ec2.") else _AWS_QUERY
+    if host == "api.cloudflare.com":
+        return _CLOUDFLARE
     client = re.split(r"[/ ,]", headers.get("user-agent").lower(), maxsplit=1)[0]
     return _BY_CLIENT.get(client, _DEFAULT)
 

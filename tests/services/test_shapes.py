@@ -41,3 +41,8 @@ def test_a_push_gets_git_s_report_for_each_ref():
 def test_a_message_cannot_add_a_header():
     phrase = refusal_response(None, 403, "caf\xe9\r\nSet-Cookie: a=1").phrase
     assert phrase.isascii() and phrase.isprintable()
+
+
+def test_wrangler_finds_the_message_among_cloudflare_s_errors():
+    answer = refusal_response(ask("PUT api.cloudflare.com/client/v4/x"), 428, "Held.")
+    assert json.loads(answer.body.data)["errors"] == [{"message": "Held."}]

@@ -12,19 +12,21 @@ from tests.asking import ask
 from tests.stored.test_formats import FOR_GOOD, KEYS
 
 STRIPE, S3 = "POST api.stripe.com/v1", "reports.s3.amazonaws.com"
+REFUND = "POST api.shop.com/refunds"
 GCS = "POST storage.googleapis.com/upload/storage/v1/b/r/o"
 
 # By agent: what its approval or grant no longer covers, and what it still does.
 CASES = {
-    # An old grant for a refund knew no currency, so it has no bound that could be trusted.
-    "refund": ([ask(f"{STRIPE}/refunds", it) for it in ("amount=501", "charge=ch_2&amount=500")], []),
+    "rule": ([ask(REFUND, {"order": 2, "amount": 6})], [ask(REFUND, {"order": 2, "amount": 5})]),
     "denial": (
-        [ask(f"{STRIPE}/refunds", "amount=600&charge=ch_9", headers=it) for it in ({}, {"X-New": "1"})],
-        [],
+        [ask(REFUND, {"amount": 6, "order": 9}, headers=it) for it in ({}, {"X-New": "1"})],
+        [ask(REFUND, {"order": 2, "amount": 6})],
     ),
+    "dollars": ([ask(f"{STRIPE}/payouts", "currency=usd&amount=501")], []),
+    "dinars": ([ask(f"{STRIPE}/payouts", "currency=kwd&amount=510")], []),
     "treasury": ([ask(f"{STRIPE}/treasury/outbound_payments", "amount=5000000")], []),
     "unmeasured": ([ask(f"{STRIPE}/invoices/in_1/pay", "forgive=true")], []),
-    "leaver": ([ask(f"{STRIPE}/refunds", "charge=ch_2&amount=500")], []),
+    "leaver": ([ask(REFUND, {"order": 2, "amount": 5})], []),
     "mutation": ([ask("POST api.github.com/graphql", {"query": "mutation { merge(id: 2) }"})], []),
     "upload": ([ask(f"PUT {S3}/a", "y"), ask(f"POST {S3}/a?uploads")], [ask(f"PUT {S3}/a", "x")]),
     "parts": (
