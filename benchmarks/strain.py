@@ -22,7 +22,7 @@ from tests.lab.postgres import Postgres
 
 REFUNDS = {"name": "refunds", "host": HOST, "path": "/refunds", "action": "hold"}
 OTHER_AGENT = "127.0.0.9"
-PACE = 0.02
+PACE = 0.05
 """Seconds between the other agent's reads."""
 
 
@@ -121,7 +121,7 @@ def main() -> None:
     parser.add_argument(
         "strains", nargs="*", metavar="STRAIN", help=f"default: all but soak, of {' '.join(names)}"
     )
-    parser.add_argument("--seconds", type=float, default=15, help="of each flood")
+    parser.add_argument("--seconds", type=float, default=30, help="of each flood")
     parser.add_argument("--minutes", type=float, default=10, help="of the soak")
     parser.add_argument("--postgres", action="store_true", help="with two workers on PostgreSQL")
     options = parser.parse_args()

@@ -54,7 +54,7 @@ def restore(file: Path, unused_since: bool, state: Path) -> None:
         doubted = upkeep.restore(folder, file, unused_since=unused_since)
     say(f"Restored {file} into {state}.")
     if not unused_since:
-        say("Grants and console sessions have ended. Remove again any approver who was removed since.")
+        say("Grants, runs and console sessions have ended. Remove again any approver who was removed since.")
     if doubted:
         say(
             f"Drafts that may have been sent since, and are now unknown: {doubted:,}. See `holdgate resolve`."

@@ -113,7 +113,7 @@ def _take_up(store: Store, backup: str, unused_since: bool) -> int:
         for draft in doubted:
             store.drafts.move(connection, draft, Event.RESTORE, note=_RESTORED, expires_at=None)
         now = time.time()
-        for table in (tables.grants, tables.sessions):
+        for table in (tables.grants, tables.sessions, tables.runs):
             connection.execute(table.update().where(table.c.expires_at > now).values(expires_at=now))
     return len(doubted)
 

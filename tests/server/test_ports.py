@@ -36,6 +36,9 @@ def test_other_machines_must_use_tls_on_both_ports(gateway, lab, tmp_path, worke
     assert gate.curl(f"{WWW}/mebibytes?n=3", *over_tls).body == bytes(3 << 20)
     assert gate.curl("http://www.shop.com/", *over_tls).body == b"ok"
     assert gate.cli("holds", *admin, env={"SSL_CERT_FILE": str(root)}).returncode == 0
+    proxy = f"https://127.0.0.1:{gate.port}"
+    variables = gate.cli("env", "--listen", proxy, "--files", tmp_path, env={"SSL_CERT_FILE": str(root)})
+    assert f"HTTPS_PROXY={proxy}" in variables.stdout
     assert "is not trusted" in gate.cli("holds", *admin).stderr
 
     assert gate.curl("http://www.shop.com/", *ELSEWHERE).outcome == (403, "scheme")
