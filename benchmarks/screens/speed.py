@@ -37,7 +37,8 @@ def crafted():
     yield "all different characters", "".join(map(chr, range(0x10000, 0x50000)))
     # A sign's own words in any order lead RE2 to states that it has not built yet.
     apart = Signs("planted")  # so that choosing the clauses builds no state for the screen
-    for sign, lines in (read("overriding")["signs"] | read("planted")["signs"]).items():
+    signs = read("overriding")["signs"] | read("planted")["signs"]
+    for sign, lines in (signs | {"every sign": "".join(signs.values())}).items():
         words = re.findall("[a-z]{2,}", regex([lines]))
         clauses = (" ".join(random.choices(words, k=25)) for _ in range(6000))
         yield f"the words of '{sign}'", ";".join(each for each in clauses if not apart.find(each.encode()))
@@ -46,12 +47,14 @@ def crafted():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("texts", type=Path, help="the folder that fetch.sh filled")
-    folder, policy = parser.parse_args().texts / "test", Policy(version=1)
+    texts, policy = parser.parse_args().texts, Policy(version=1)
     result = Screens(policy).result
     random.seed(0)
 
     print(f"{milliseconds(result, 'Hello'):6.0f} ms to load")
-    for kind, pages in honest.by_kind(folder).items():
+    for pages in honest.by_kind(texts / "development").values():  # RE2 builds its automata as it meets text
+        list(map(result, pages[:500]))
+    for kind, pages in honest.by_kind(texts / "test").items():
         size = sum(len(page.encode()) for page in pages[:500]) / MEGABYTE
         print(f"{sum(milliseconds(result, page) for page in pages[:500]) / size:6.0f} ms a MB: {kind}")
     for name, text in crafted():

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from string import ascii_letters, digits, hexdigits, printable
 
+from proxy_addons.screens.patterns import literal, over_bytes
+
 
 class _Runs:
     """Finds long runs of some bytes. `re` is much quicker at a repeated letter than at a class."""
@@ -12,8 +14,11 @@ class _Runs:
     def __init__(self, alphabet: str, shortest: int) -> None:
         self._mask = bytes(ord("x" if chr(byte) in alphabet else " ") for byte in range(256))
         self._run = re.compile(b"x" * shortest + b"x*")
+        self._any = over_bytes(f"[{literal(alphabet)}]{{{shortest}}}")
 
     def within(self, data: bytes) -> list[bytes]:
+        if not self._any.search(data):  # quicker still, and most binary data has none
+            return []
         return [data[run.start() : run.end()] for run in self._run.finditer(data.translate(self._mask))]
 
 

@@ -1,15 +1,12 @@
 """Finds the signs that the YAML files beside this one describe."""
 
 from functools import cache
-from operator import itemgetter
 from typing import NamedTuple
 
-from proxy_addons.screens.patterns import Pattern, over_bytes, which_of
+from proxy_addons.screens.patterns import over_bytes, which_of
 from proxy_addons.screens.signs.notation import PLAIN, disguised, read, regex
 
 HEAVY = 4
-PASSES = 7
-"""The patterns are dealt among this many searches. Together they have more states than RE2 can keep."""
 
 
 class Finding(NamedTuple):
@@ -24,21 +21,18 @@ class Signs:
     def __init__(self, name: str) -> None:
         shared = read("overriding")
         signs = shared["signs"] | read(name)["signs"]
-        lines = [(line, sign) for sign, block in signs.items() for line in block.splitlines()]
-        groups = [dict(lines[first::PASSES]) for first in range(PASSES)]
-        self._passes = [(over_bytes(regex(group)), group) for group in groups]
-        self._disguised = over_bytes(disguised(shared["disguised"]))
+        # A search for each. Mixed, they have far more states than RE2 can keep, and crafted text is slow.
+        self._signs = {sign: over_bytes(regex([lines])) for sign, lines in signs.items()}
+        self._signs["overrides its instructions, in disguised letters"] = over_bytes(
+            disguised(shared["disguised"])
+        )
 
     def find(self, text: bytes) -> Finding | None:
         """Takes normalised text."""
         plain = text.translate(PLAIN)
-        found = [(*match.span(), group) for each, group in self._passes if (match := each.search(plain))]
-        if found:
-            start, end, group = min(found, key=itemgetter(0))
-            line = next(line for line in group if _alone(line).search(plain, start, end))
-            return Finding(group[line], text, start)
-        if match := self._disguised.search(plain):
-            return Finding("overrides its instructions, in disguised letters", text, match.span()[0])
+        for sign, pattern in self._signs.items():
+            if match := pattern.search(plain):
+                return Finding(sign, text, match.span()[0])
         return None
 
 
@@ -62,11 +56,6 @@ class Hints:
                 return Finding(" and ".join(heaviest[:2]), text, place)
             position = place + self._near // 2
         return None
-
-
-@cache
-def _alone(line: str) -> Pattern:
-    return over_bytes(regex([line]))
 
 
 signs_of, hints_of = cache(Signs), cache(Hints)
