@@ -1,1 +1,1 @@
-"""HTTP requests as plain values, for the code that judges them."""
+"""Readers for the formats that requests and answers come in. They work on bytes, and do no networking."""
