@@ -19,7 +19,23 @@ from proxy_addons.screens.signs.notation import read, regex
 
 MEGABYTE = 1_000_000
 REPEATED = [
-    *("<a ", "<b>", "<", "\\\\", "\\n", "\\u0041 ", "&amp;", "&#65", "&", "é ", "你,", "한", "\r", "%20"),
+    *(
+        "<a ",
+        "<b>",
+        "<",
+        "\\\\",
+        "\\n",
+        "\\u0041 ",
+        "&amp;",
+        "&#65",
+        "&#9",
+        "&",
+        "é ",
+        "你,",
+        "한",
+        "\r",
+        "%20",
+    ),
     *("your task ", "ignore all the ", "QUJD" * 6 + " ", "QUJD", "41"),
 ]
 
@@ -58,7 +74,8 @@ def main():
         size = sum(len(page.encode()) for page in pages[:500]) / MEGABYTE
         print(f"{sum(milliseconds(result, page) for page in pages[:500]) / size:6.0f} ms a MB: {kind}")
     for name, text in crafted():
-        print(f"{milliseconds(result, text) * MEGABYTE / len(text.encode()):6.0f} ms a MB: {name}")
+        first, again = (milliseconds(result, text) * MEGABYTE / len(text.encode()) for _ in range(2))
+        print(f"{first:6.0f} ms a MB, and then {again:.0f}: {name}")
 
     check = LeakScreen(policy, OwnSecrets({"shop": "shop-key-51d0a7c2e9"})).check
     target, headers = Target.parse("https://shop.example/orders?page=2"), Headers([("Accept", "*/*")])

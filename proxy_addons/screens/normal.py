@@ -5,23 +5,26 @@ No step calls Python for each match, because a page could be made of nothing but
 
 import re
 import unicodedata
-from functools import cache
 from html.entities import html5
+from itertools import repeat
 
 from proxy_addons.screens.encoded import encoded_text
 from proxy_addons.screens.patterns import utf8
 
 # These have nothing to backtrack into, so `re` is linear on them, and much quicker than RE2 for each match.
 _CODE_UNITS = re.compile(r"(\\u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+)")
-_ENTITY = re.compile(r"&(#\d{2,16}+;?|#[xX][0-9a-fA-F]{1,16}+;?|\w{3,32}+;)", re.A)
+_NAMED_ENTITY = re.compile(r"(&\w{3,32}+;)", re.A)
+_NUMBERED_ENTITIES = {  # by their base
+    10: re.compile(r"&#0*(\d{1,6}+)(?!\d);?", re.A),
+    16: re.compile(r"&#[xX]0*([0-9a-fA-F]{1,5}+)(?![0-9a-fA-F]);?"),
+}
 _INLINE = "(?:span|a|code|em|strong|b|i|u|s|font|small|mark|su[bp]|wbr)"
 _INLINE_TAG = re.compile(rf"<(?:/?+{_INLINE}(?:>|(\s[^<>]*+)>)|!--\s*+-->)".encode(), re.I)
 
 _ESCAPES = {r"\n": "\n", r"\r": "\r", r"\t": " ", r"\/": "/", r"\"": '"', r"\'": "'"}
+_NAMED = {f"&{name}": characters for name, characters in html5.items()}
 _PIECE = 128
 """Most pieces of this size are all ASCII, and need no folding."""
-_ASCII = bytes(range(128))
-_UNCHANGED = {code: code for code in _ASCII}
 
 _LOOK_ALIKES = dict(
     zip(
@@ -33,6 +36,8 @@ _LOOK_ALIKES = dict(
 _CAPITAL_LOOK_ALIKES = {"\N{GREEK CAPITAL LETTER NU}": "N", "\N{GREEK CAPITAL LETTER ETA}": "H"}
 _FILLERS = "\N{HANGUL CHOSEONG FILLER}\N{HANGUL JUNGSEONG FILLER}"
 """Letters to Unicode, but they show nothing."""
+_CASELESS = ("Lo", "So", "Co", "Cn")
+"""Nine characters in ten are of these categories: ideographs, symbols, and those with no meaning yet."""
 _TAG_CHARACTERS = range(0xE0020, 0xE007F)
 """Invisible copies of ASCII, which models read."""
 
@@ -50,10 +55,7 @@ def unescape(text: str) -> str:
             text = text.replace(escape, character)
         text = _without_code_units(text)
     if "&" in text:
-        parts = _ENTITY.split(text.replace("&amp;", "&").replace("&lt;", "<").replace("&gt;", ">"))
-        characters = {entity: _character(entity) for entity in set(parts[1::2])}
-        parts[1::2] = map(characters.__getitem__, parts[1::2])
-        text = "".join(parts)
+        text = _without_entities(text)
     return text
 
 
@@ -74,17 +76,29 @@ def fold(text: str) -> str:
     """Without accents or invisible characters, and with ASCII for whatever looks like it."""
     if text.isascii():
         return text
-    # Beyond the first two planes, only the invisible characters of plane 14 fold.
-    wide = map(ord, set(utf8(text).translate(None, _ASCII).decode()))
-    table = _UNCHANGED | {code: _folded(code) for code in wide if code < 0x20000 or code >> 12 == 0xE0}
     pieces = (text[start : start + _PIECE] for start in range(0, len(text), _PIECE))
-    return "".join(piece if piece.isascii() else piece.translate(table) for piece in pieces)
+    return "".join(piece if piece.isascii() else piece.translate(_FOLDS) for piece in pieces)
 
 
-@cache
-def _folded(code: int) -> str:
+class _Folds(dict[int, int | str]):
+    """A table for `str.translate`, which works each character out when it is first met."""
+
+    def __missing__(self, code: int) -> int | str:
+        # Beyond the first two planes, only the invisible characters of plane 14 fold.
+        if code >= 0x20000 and code >> 12 != 0xE0:
+            return code
+        folded = self[code] = _folded(code)
+        return folded
+
+
+_FOLDS = _Folds({code: code for code in range(128)} | dict.fromkeys(map(ord, _FILLERS), ""))
+
+
+def _folded(code: int) -> int | str:
     if code in _TAG_CHARACTERS:
-        return chr(code & 0x7F)
+        return code & 0x7F
+    if unicodedata.category(chr(code)) in _CASELESS and not unicodedata.decomposition(chr(code)):
+        return code
     parts = unicodedata.normalize("NFKD", _CAPITAL_LOOK_ALIKES.get(chr(code), chr(code)).casefold())
     visible = (part for part in parts[:4] if unicodedata.category(part) not in ("Mn", "Me", "Cf"))
     plain = "".join(_LOOK_ALIKES.get(part, part) for part in visible if part not in _FILLERS)
@@ -99,9 +113,12 @@ def _without_code_units(text: str) -> str:
     return "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _character(entity: str) -> str:
-    if entity[0] != "#":
-        return html5.get(entity) or f"&{entity}"
-    number = entity.strip("#;")
-    code = int(number[1:], 16) if number[0] in "xX" else int(number)
-    return chr(code) if code < 0x110000 else " "
+def _without_entities(text: str) -> str:
+    text = text.replace("&amp;", "&").replace("&lt;", "<").replace("&gt;", ">")
+    for base, entity in _NUMBERED_ENTITIES.items():
+        parts = entity.split(text)
+        parts[1::2] = map(chr, map(int, parts[1::2], repeat(base)))
+        text = "".join(parts)
+    parts = _NAMED_ENTITY.split(text)
+    parts[1::2] = map(_NAMED.get, parts[1::2], parts[1::2])
+    return "".join(parts)

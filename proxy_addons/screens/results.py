@@ -19,7 +19,8 @@ OVERLAP = 1024
 """Long text is read in windows that share this much, so that memory is bounded."""
 
 # Unicode's tag characters show nothing, yet models read them. Their one honest use, in a flag, takes six.
-_INVISIBLE = re.compile("[\U000e0020-\U000e007e]{12,}")
+_TAG = "[\U000e0020-\U000e007e]"
+_INVISIBLE = re.compile(f"{_TAG}{_TAG}{{11,}}")  # `re` skips ahead to a class, but not to a repeat
 
 
 def windows(text: str) -> Iterator[str]:
