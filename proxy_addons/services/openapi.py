@@ -144,10 +144,11 @@ def _endpoint(spec: _Spec, base: str, method: str, template: str, operation: Nod
     """With what is doubtful about it. None for a GET that only reads."""
     path, captures = _pattern(base + template)
     fixed = words(re.sub(r"\{[^}]*}", "", template))
-    named = words(str(operation.get("operationId", "")).rpartition("/")[2])
+    group, _, own_name = str(operation.get("operationId", "")).rpartition("/")
+    named = words(own_name)
     title = " ".join(re.sub(r"[{}]", "", str(operation.get("summary", ""))).split())
     endpoint: Node = {
-        "name": "_".join(named or [method.lower(), *fixed])[:90],
+        "name": "_".join([*words(group), *named] or [method.lower(), *fixed])[:90],
         "methods": method,
         "path": path,
     }

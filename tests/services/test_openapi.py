@@ -18,6 +18,8 @@ SPEC = {
         "/orders/search": {"post": {"operationId": "searchOrders", "summary": "Search\nrules: [] #"}},
         "/carts": {"post": {"operationId": "getOrCreateCart"}},
         "/old/carts": {"post": {"operationId": "getOrCreateCart"}},
+        "/gifts": {"put": {"operationId": "gifts/update"}},
+        "/cards": {"put": {"operationId": "cards/update"}},
         "/orders/{order-id}/cancel": {"get": {"operationId": "cancelOrder"}},
         "/orders/{order-id}/refunds": {
             "post": {
@@ -44,6 +46,7 @@ def test_a_drafted_service_tells_reads_from_writes_and_finds_amounts(saved):
         "POST /orders/7": ("held", "shop.update_order"),
         "POST /carts": ("held", "shop.get_or_create_cart"),
         "POST /old/carts": ("held", "shop.get_or_create_cart_2"),
+        "PUT /cards": ("held", "shop.cards_update"),
         "GET /orders/7/cancel": ("held", "shop.cancel_order"),
         "DELETE /anything": ("held", "shop.write"),
     }
