@@ -9,7 +9,9 @@ import time
 from collections import Counter
 from contextlib import suppress
 
+from proxy_addons.decision.streams import is_model_call
 from proxy_addons.engine.flow import Flow
+from proxy_addons.model.request import Message
 from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.policy.values import PerPeriod
 from proxy_addons.runtime.async_store import AsyncStore
@@ -33,6 +35,11 @@ class Rates:
         rule = flow.verdict.rule
         if rule and rule.rate and flow.verdict.allowed and not flow.writes:
             self._count(f"rule '{rule.name}' for agent {flow.principal.agent}", rule.rate)
+
+    def message(self, flow: Flow, message: Message) -> None:
+        if message.outward and is_model_call(flow.verdict):
+            self.requestheaders(flow)
+            self.request(flow)
 
     async def run(self) -> None:
         while True:

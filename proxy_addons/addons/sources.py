@@ -6,12 +6,12 @@ from urllib.parse import unquote
 
 from proxy_addons.agent_api.replies import shown_url
 from proxy_addons.decision.conversations import users_words
-from proxy_addons.decision.streams import as_request
+from proxy_addons.decision.streams import as_request, is_model_call
 from proxy_addons.engine.bodies import Reader
 from proxy_addons.engine.flow import Flow, Source
 from proxy_addons.formats.headers import end_to_end
 from proxy_addons.formats.protobuf import strings_in
-from proxy_addons.model.request import NO_HEADERS, Message
+from proxy_addons.model.request import NO_HEADERS, Message, Request
 from proxy_addons.model.sources import UNEXPOSED, Exposure
 from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.runtime.async_store import AsyncStore
@@ -51,19 +51,23 @@ class Sources:
         elif not (flow.egress.tool or flow.metadata.get(_FROM_STRANGERS)):
             await vouch(self._store, flow, [each for each in question.visits if each not in memory])
         if flow.verdict.operation and flow.verdict.operation.inference:
-            await self._note_task(flow)
+            await self._note_task(flow, flow.egress)
 
     async def message(self, flow: Flow, message: Message) -> None:
         """A stream's message can't wait for a person. One who approved the stream has been warned already."""
         rules = flow.config.judge.sources
-        if rules.in_use and message.outward and flow.writes and not exposure_of(flow).why:
+        if not (rules.in_use and message.outward):
+            return
+        if is_model_call(flow.verdict):
+            await self._note_task(flow, as_request(flow.egress, message))
+        elif flow.writes and not exposure_of(flow).why:
             ask = partial(rules.question, verdict=flow.verdict, headers=NO_HEADERS)
             question = await off_loop_if_large(ask, as_request(flow.egress, message))
             if why := rules.exposure(question, await recall(self._store, flow, question.asks)).why:
                 raise Stop(refuse(Reason.INJECTION, f"{why} The message is refused. Ask the user."))
 
-    async def _note_task(self, flow: Flow) -> None:
-        named = await RESPONSES.run(flow.principal.agent, lambda: named_in(users_words(flow.egress)))
+    async def _note_task(self, flow: Flow, call: Request) -> None:
+        named = await RESPONSES.run(flow.principal.agent, lambda: named_in(users_words(call)))
         known = await recall(self._store, flow, named)
         await vouch(self._store, flow, named - known.keys())
 

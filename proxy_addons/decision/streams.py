@@ -12,7 +12,7 @@ EMPTY_CALL = Message(b"{}", outward=True, is_text=True)
 def as_request(opening: Request, message: Message) -> Request:
     """The POST that would carry the same content."""
     if opening.streams:
-        headers = opening.headers.without("content-encoding")
+        headers = opening.headers.without("content-encoding", "grpc-encoding")
         return replace(opening, headers=headers, body=Bytes(grpc.framed(message.content)), streams=False)
     kind = "application/json" if message.is_text else "application/octet-stream"
     headers = opening.headers.without("upgrade", "content-encoding").with_field("Content-Type", kind)

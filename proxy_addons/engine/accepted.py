@@ -29,6 +29,11 @@ USE_TLS = (
 )
 
 
+def memory_for(head: Arrival) -> int:
+    fields = sum(len(name) + len(value) + 50 for name, value in head.headers.fields)
+    return (len(head.target) + fields) * HEAD_COPIES
+
+
 class Port(NamedTuple):
     shares: Shares
     tls: Callable[[], ssl.SSLContext] | None
@@ -81,10 +86,7 @@ class Accepted(Peer):
         """Room for a request, for as long as it lasts. Raises `Stop` past a budget."""
         if not self.share.make_room(0):
             raise self.share.connections.refusal()
-        size = len(arrival.target) + sum(
-            len(name) + len(value) + 50 for name, value in arrival.headers.fields
-        )
-        return Lease(self.share.memory, size * HEAD_COPIES)
+        return Lease(self.share.memory, memory_for(arrival))
 
     def evict(self) -> None:
         metrics.OVER_BUDGET.labels("connections").inc()

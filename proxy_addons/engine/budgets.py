@@ -29,6 +29,8 @@ NARROW, WIDE = 16 * 1024, 128 * 1024
 """A window: how much of a body is read at a time."""
 COPIES = 12
 """How many windows a body in transit can fill, between one socket and the other."""
+MESSAGE_COPIES = 3
+"""How many times its size a whole message takes, while it is checked and passed on."""
 
 
 class Meter:
@@ -41,6 +43,10 @@ class Meter:
     @property
     def left(self) -> int:
         return self._ceiling() - self.used
+
+    def can_spare(self, amount: int) -> bool:
+        """What only makes a transfer faster comes out of the first eighth."""
+        return self.used + amount <= self._ceiling() // 8
 
     def refusal(self) -> Stop:
         metrics.OVER_BUDGET.labels(self.name).inc()
@@ -102,7 +108,7 @@ class Share:
     @contextmanager
     def window(self, *streams: Windowed) -> Iterator[None]:
         """Room for one body in transit: a wide window for the first few, and then narrow ones."""
-        size = WIDE if self.memory.used < self.memory.left // 7 else NARROW
+        size = WIDE if self.memory.can_spare(WIDE * COPIES) else NARROW
         with Lease(self.memory, size * COPIES):
             for stream in streams:
                 stream.window = size

@@ -6,7 +6,8 @@ from contextlib import suppress
 from mitmproxy import http
 from mitmproxy.proxy.layers.http._events import RequestHeaders
 
-from proxy_addons.engine.budgets import Lease
+from proxy_addons.engine.accepted import memory_for
+from proxy_addons.engine.budgets import NARROW, Lease
 from proxy_addons.engine.client import Client
 from proxy_addons.engine.flow import Arrival, Flow
 from proxy_addons.engine.messages import from_wire, response_head, to_wire
@@ -115,11 +116,18 @@ class ClientSide:
         else:
             self.stream.close()
 
-    async def settle(self) -> None:
-        """After a response, make the connection ready for the next request, or close it."""
-        await self.stream.drain(self.patience)
-        if self.stream.ended:
-            return
+    async def settle(self, arrival: Arrival) -> None:
+        """After a response, make the connection ready for the next request, or close it.
+
+        The client decides how long that takes, so what is kept counts, unless it is as little as a 429.
+        """
+        kept = memory_for(arrival) + self.stream.unsent
+        with Lease(self.client.share.memory, kept if kept > NARROW // 2 else 0):
+            await self.stream.drain(self.patience)
+            if not self.stream.ended:
+                await self._drop_the_rest()
+
+    async def _drop_the_rest(self) -> None:
         if not self.client.http2:
             self.client.rest()
         with suppress(TimeoutError):

@@ -12,7 +12,7 @@ from mitmproxy import options
 from mitmproxy.proxy.context import Context
 
 from proxy_addons.engine.accepted import Accepted, Port
-from proxy_addons.engine.budgets import Lease, Shares
+from proxy_addons.engine.budgets import Shares
 from proxy_addons.engine.client import Client
 from proxy_addons.engine.client_side import ClientSide
 from proxy_addons.engine.dispatcher import Dispatcher
@@ -98,12 +98,12 @@ class Engine:
 
     async def _multiplex(self, client: Client, origins: Origins) -> None:
         async def serve(stream: Stream) -> None:
-            with closing(stream), _until_hang_up(), Lease(client.share.connections) as counted:
-                counted.resize(1, force=True)  # past the budget, the request is told so
+            with closing(stream), _until_hang_up():
                 await self._serve(ClientSide(client, stream), origins)
 
         async with asyncio.TaskGroup() as streams:
             while stream := await client.next_stream():
+                await client.share.turns.wait()  # one packet can open a hundred
                 streams.create_task(serve(stream))
                 if self._draining:
                     client.leave()

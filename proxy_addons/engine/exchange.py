@@ -13,17 +13,18 @@ except for three:
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, closing, nullcontext
 from dataclasses import replace
 from functools import partial
 
 from mitmproxy import http
 
 from proxy_addons.engine.bodies import Reader
-from proxy_addons.engine.budgets import Shares
+from proxy_addons.engine.budgets import Lease, Shares
 from proxy_addons.engine.client_side import GONE, ClientSide
 from proxy_addons.engine.dispatcher import Dispatcher
 from proxy_addons.engine.flow import UNDECIDED, Flow, Progress
+from proxy_addons.engine.http2_stream import FIRST_CREDIT
 from proxy_addons.engine.messages import response_head
 from proxy_addons.engine.origin import Origin
 from proxy_addons.engine.origin_side import HungUp, NotProcessed, OriginSide
@@ -75,7 +76,7 @@ class Exchange:
             except Exception as error:
                 flow.overrule(error_verdict(error))
                 side.cut(flow)
-        await side.settle()
+        await side.settle(flow.arrival)
 
     @asynccontextmanager
     async def answering(self) -> AsyncIterator[None]:
@@ -90,7 +91,7 @@ class Exchange:
                 flow.verdict = GONE
             raise
         finally:
-            with self._held:
+            with self._held, self._client.stream.uninterrupted() if self._client else nullcontext():
                 await self._release()
                 await self._hooks.run_all("response", flow)
 
@@ -123,7 +124,9 @@ class Exchange:
         if flow.response:
             return
         self._held.enter_context(client.admit(flow.arrival))
-        if flow.arrival.has_body and not flow.egress.streams:
+        if flow.egress.streams:  # its start waits unread for the verdict
+            self._held.enter_context(Lease(client.share.memory, FIRST_CREDIT))
+        elif flow.arrival.has_body:
             body = Spool(client.share)
             self._held.callback(body.close)
             with client.share.window(side.stream):
@@ -186,7 +189,8 @@ class Exchange:
             return message.content
 
         assert self._origin
-        return GrpcMessages(source, encoding, check, self._origin.origin.share.memory)
+        memory = self._origin.origin.share.memory
+        return self._held.enter_context(closing(GrpcMessages(source, encoding, check, memory)))
 
     async def _pass_interim(self, head: http.Response) -> None:
         if self._client and self._flow.arrival.version != "HTTP/1.0":

@@ -11,7 +11,8 @@ from mitmproxy.proxy import commands, events, layer
 from mitmproxy.proxy.context import Context
 from mitmproxy.proxy.layers.http._base import HttpEvent
 
-from proxy_addons.engine.budgets import WIDE
+from proxy_addons.engine.budgets import OVERDRAFT, WIDE
+from proxy_addons.engine.http1 import MAX_HEAD
 from proxy_addons.engine.http2_protocol import CONNECTION_WINDOW, MOST_STREAMS, Protocol
 from proxy_addons.engine.http2_stream import Http2Stream
 from proxy_addons.engine.peer import Peer
@@ -96,9 +97,10 @@ class Http2(layer.Layer):
         try:
             for event in self.protocol.receive_data(data):
                 self._sort(event)
-            if (
-                used := CONNECTION_WINDOW - self.protocol.inbound_flow_control_window
-            ) > CONNECTION_WINDOW // 2:
+            if self.protocol.unparsed > MAX_HEAD:
+                raise ProtocolError
+            used = CONNECTION_WINDOW - self.protocol.inbound_flow_control_window
+            if used > CONNECTION_WINDOW // 2:
                 self.protocol.increment_flow_control_window(used)
         except ProtocolError:
             self._broken = True
@@ -118,10 +120,12 @@ class Http2(layer.Layer):
             stream.take(event)
 
     def _accept(self, stream: Http2Stream) -> None:
-        if self._leaving or len(self.streams) >= MOST_STREAMS:
+        overdrawn = self.peer.share.connections.left < -OVERDRAFT  # even a 429 takes memory until it is read
+        if self._leaving or overdrawn or len(self.streams) >= MOST_STREAMS:
             self._count_reset()
             stream.reset(ErrorCodes.REFUSED_STREAM)
         else:
+            stream.counted.resize(1, force=True)  # past the budget, the request is told so
             self.add(stream)
             self.peer.deliver(Opened(0, stream))
 

@@ -1,4 +1,4 @@
-"""h2's state machine, with the graceful shutdown that it lacks, and without two of its costs."""
+"""h2's state machine, with the graceful shutdown and bounds that it lacks, and without two of its costs."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from h2 import events
 from h2.config import H2Configuration
 from h2.connection import H2Connection
 from h2.settings import SettingCodes, Settings
-from hyperframe.frame import DataFrame, Frame, GoAwayFrame
+from hyperframe.frame import DataFrame, Frame, GoAwayFrame, SettingsFrame
 
 from proxy_addons.engine.http1 import MAX_HEAD
 
@@ -15,6 +15,9 @@ MOST_STREAMS = 256
 """At once, on one connection."""
 CONNECTION_WINDOW = 1 << 30
 """So wide that only each stream's own window holds data back, and no stream waits for another."""
+
+_HEEDED = {SettingCodes.MAX_CONCURRENT_STREAMS, SettingCodes.INITIAL_WINDOW_SIZE, SettingCodes.MAX_FRAME_SIZE}
+_TABLE_SIZE = 4096
 
 
 class _PlainEncoder(hpack.Encoder):
@@ -24,6 +27,8 @@ class _PlainEncoder(hpack.Encoder):
 
 
 class Protocol(H2Connection):
+    MAX_CLOSED_STREAMS = 8 * MOST_STREAMS
+
     def __init__(self, *, client_side: bool) -> None:
         # `http2_heads` checks the headers, so that a bad one ends its stream and not the connection.
         unchecked = (
@@ -56,6 +61,15 @@ class Protocol(H2Connection):
         event = events.ConnectionTerminated()
         event.last_stream_id = frame.last_stream_id
         return [], [event]
+
+    def _receive_settings_frame(self, frame: SettingsFrame) -> tuple[list[Frame], list[events.Event]]:
+        """h2 would keep every unknown setting, and as large a table of sent headers as the peer allows."""
+        frame.settings = {
+            code: value
+            for code, value in frame.settings.items()
+            if code in _HEEDED or (code == SettingCodes.HEADER_TABLE_SIZE and value <= _TABLE_SIZE)
+        }
+        return super()._receive_settings_frame(frame)
 
     def _receive_frame(self, frame: Frame) -> list[events.Event]:
         """h2 spells every frame out in hex for a log that nobody keeps."""

@@ -33,12 +33,17 @@ class Http2Stream(Stream):
         super().__init__()
         self.id, self.closed, self.window = number, False, NARROW
         self._connection, self._protocol = connection, connection.protocol
+        self.counted = Lease(connection.peer.share.connections)
         self._more_credit = Lease(connection.peer.share.memory)
         self._unacknowledged = 0
         self._outbox = bytearray()
         self._ending = self._all_sent = False
         self._own_trailers: http.Headers | None = None
         self._progress = asyncio.Event()
+
+    @property
+    def unsent(self) -> int:
+        return len(self._outbox)
 
     def take(self, event: frames.Event) -> None:
         try:
@@ -103,7 +108,8 @@ class Http2Stream(Stream):
             self.reset(ErrorCodes.NO_ERROR if answered else ErrorCodes.CANCEL)
             super().close()
             self._outbox.clear()
-            self._more_credit.close()
+            self.counted.close()
+            self._consumed(0)
             self._progress.set()
             self._connection.remove(self)
 
@@ -134,15 +140,18 @@ class Http2Stream(Stream):
                 self.close()
 
     def _consumed(self, size: int) -> None:
-        self._acknowledge(size)
+        if self.closed:  # what has arrived can still be read
+            self._more_credit.resize(min(self._more_credit.amount, self._buffered))
+        else:
+            self._acknowledge(size)
 
     def _acknowledge(self, size: int) -> None:
         """Credit doubles for as long as it is used, and the agent has memory to spare."""
         self._unacknowledged += size
         credit, memory = FIRST_CREDIT + self._more_credit.amount, self._connection.peer.share.memory
-        if self._unacknowledged < credit // 2 or self.closed or not self._is_open:
+        if self._unacknowledged < credit // 2 or not self._is_open:
             return
-        more = credit if 2 * credit <= MOST_CREDIT and memory.used + credit < memory.left // 7 else 0
+        more = credit if 2 * credit <= MOST_CREDIT and memory.can_spare(credit) else 0
         self._more_credit.resize(self._more_credit.amount + more)
         with suppress(ProtocolError):  # the connection has failed
             self._protocol.increment_flow_control_window(self._unacknowledged + more, self.id)

@@ -83,6 +83,10 @@ class Origin(Peer):
             return self.http2.has_room
         return self.ended and not (self.closed or self.pending or self._http.request)
 
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self.send(events.Start())  # at once, because an origin may be the first to speak
+
     async def connect(self) -> Verdict | None:
         """None when connected, or else why not."""
         host, patience = self.target.authority, self.policy.timeouts.connect
@@ -90,7 +94,6 @@ class Origin(Peer):
         try:
             async with asyncio.timeout(patience):
                 await self.loop.create_connection(lambda: self, *self._first_hop)
-                self.send(events.Start())
                 event = await self.receive(patience)
         except TimeoutError:
             return fail(Reason.TIMEOUT, f"{host} did not accept a connection in time. Try again later.")

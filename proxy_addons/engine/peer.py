@@ -70,6 +70,10 @@ class Peer(Wire, Stream):
         self._hooks = hooks
         self._unsent: list[HttpEvent] = []
 
+    @property
+    def unsent(self) -> int:
+        return self.transport.get_write_buffer_size() if self.transport else 0
+
     def data_received(self, data: bytes) -> None:
         self.send(events.DataReceived(self.socket, data))
 

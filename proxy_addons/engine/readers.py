@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 
 from proxy_addons.engine.bodies import Reader
-from proxy_addons.engine.budgets import Lease, Meter
+from proxy_addons.engine.budgets import MESSAGE_COPIES, Lease, Meter
 from proxy_addons.formats import grpc
 from proxy_addons.formats.encoding import Decoder, Undecodable
 from proxy_addons.formats.scrubbing import Scrubber
@@ -59,22 +59,35 @@ class GrpcMessages:
     ) -> None:
         self._source, self._check = source, check
         self._unframer, self._kept = grpc.Unframer(encoding), Lease(memory)
-        self._messages: Iterator[bytes] = iter(())
+        self._messages: Iterator[Iterable[bytes]] = iter(())
 
     async def read(self) -> bytes:
-        await asyncio.sleep(0)  # one read can hold thousands of messages, and others must get their turn
         try:
-            while (message := next(self._messages, None)) is None:
-                self._kept.resize(len(self._unframer.unfinished))
-                if data := await self._source.read():
-                    self._messages = self._unframer.feed(data)
-                elif self._unframer.unfinished:
-                    raise Undecodable("it ends in the middle of a message")
-                else:
-                    return b""
+            message = await self._next_message()
         except Undecodable as error:
             raise Stop(refuse(Reason.MALFORMED, f"The gRPC call is stopped: {error}.")) from None
-        return grpc.framed(await self._check(message))
+        return b"" if message is None else grpc.framed(await self._check(message))
+
+    def close(self) -> None:
+        self._kept.close()
+
+    async def _next_message(self) -> bytes | None:
+        unfinished = self._unframer.unfinished
+        while (pieces := next(self._messages, None)) is None:
+            self._kept.resize(len(unfinished))
+            if data := await self._source.read():
+                self._messages = self._unframer.feed(data)
+            elif unfinished:
+                raise Undecodable("it ends in the middle of a message")
+            else:
+                return None
+        unpacked, size = [], 0
+        for piece in pieces:
+            unpacked.append(piece)
+            size += len(piece)
+            self._kept.resize(len(unfinished) + size * MESSAGE_COPIES)
+            await asyncio.sleep(0)  # one read can hold thousands of messages or a bomb, and others need turns
+        return b"".join(unpacked)
 
 
 class Decoded:

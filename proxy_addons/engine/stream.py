@@ -6,6 +6,8 @@ An HTTP/1 connection is itself a stream, used for one request after another. An 
 import asyncio
 from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from mitmproxy import http
@@ -60,8 +62,13 @@ class Stream(ABC):
         """Whatever serves the request. A hang-up cancels it."""
         self.trailers: http.Headers | None = None
         self._inbox: deque[HttpEvent] = deque()
-        self._buffered = 0
+        self._buffered, self._cancels = 0, True
         self._waiter: asyncio.Future[None] | None = None
+
+    @property
+    @abstractmethod
+    def unsent(self) -> int:
+        """Bytes that wait for the other side to take them."""
 
     @abstractmethod
     def send_head(self, head: http.Request | http.Response, *, last: bool = False) -> None:
@@ -122,10 +129,19 @@ class Stream(ABC):
         if self._waiter and not self._waiter.done():
             self._waiter.set_result(None)
 
+    @contextmanager
+    def uninterrupted(self) -> Iterator[None]:
+        """Inside, a hang-up cancels nothing. A client that has its answer may well hang up."""
+        self._cancels = False
+        try:
+            yield
+        finally:
+            self._cancels = True
+
     def close(self) -> None:
         self.closed = True
         self.wake()
-        if self.task and self.task is not asyncio.current_task():
+        if self.task and self._cancels and self.task is not asyncio.current_task():
             self.task.cancel()
             self.task = None
 

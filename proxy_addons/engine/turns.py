@@ -20,6 +20,18 @@ class Turns:
         self._waiting.append(work)
         self._work()
 
+    async def wait(self) -> None:
+        """For work that can't be timed, such as a whole request. It is taken to fill the round."""
+        turn = asyncio.get_running_loop().create_future()
+
+        def begin() -> None:
+            if not turn.cancelled():
+                self._spent += SLICE
+                turn.set_result(None)
+
+        self.take(begin)
+        await turn
+
     def _work(self) -> None:
         if not self._round_open:
             self._round_open = True

@@ -3,14 +3,13 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 from wsproto import events
 from wsproto.connection import Connection, ConnectionState, ConnectionType
 from wsproto.frame_protocol import CloseReason
 
-from proxy_addons.engine.budgets import Lease
+from proxy_addons.engine.budgets import MESSAGE_COPIES, Lease
 from proxy_addons.engine.client_side import ClientSide
 from proxy_addons.engine.flow import Flow
 from proxy_addons.engine.origin_side import OriginSide
@@ -20,7 +19,10 @@ from proxy_addons.telemetry.log import error_verdict
 
 type Check = Callable[[Message], Awaitable[None]]
 
-_TOO_LARGE = f"A WebSocket message is over {LARGEST_MESSAGE >> 20} MiB."
+
+def _too_large(outward: bool) -> Stop:
+    reason = Reason.REQUEST_TOO_LARGE if outward else Reason.RESPONSE_TOO_LARGE
+    return Stop(refuse(reason, f"A WebSocket message is over {LARGEST_MESSAGE >> 20} MiB."))
 
 
 @dataclass
@@ -28,12 +30,11 @@ class _End:
     protocol: Connection
     read: Callable[[], Awaitable[bytes]]
     write: Callable[[bytes], Awaitable[None]]
-
-    def __post_init__(self) -> None:
-        self._turn = asyncio.Lock()
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """A pong or a close must not land in the middle of a long message."""
 
     async def send(self, event: events.Event) -> None:
-        async with self._turn:  # a pong must not land in the middle of a long message
+        async with self.turn:
             if self.protocol.state in (ConnectionState.OPEN, ConnectionState.REMOTE_CLOSING):
                 await self.write(self.protocol.send(event))
 
@@ -52,12 +53,13 @@ class WebSocket:
         tasks = [asyncio.create_task(self._carry(*way)) for way in ways]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            await self._client.turn.acquire()  # the client is written to in pieces
+            self._client.turn.release()
         finally:
             for task in tasks:
                 task.cancel()
         code, reason = self._ending(done.pop())
-        self._streams[0].task = None  # from here on, a hang-up is what the client should do
-        with suppress(OSError):
+        with suppress(OSError), self._streams[0].uninterrupted():
             if code:
                 await self._origin.send(events.CloseConnection(code))  # the agent's words were not checked
                 await self._client.send(
@@ -76,34 +78,34 @@ class WebSocket:
         return (close.code, close.reason or "") if close else (None, "")
 
     async def _carry(self, source: _End, destination: _End) -> events.CloseConnection | None:
-        content = bytearray()
+        content, outward = bytearray(), source is self._client
         with Lease(self._memory) as kept:
             while data := await source.read():
                 for stream in self._streams:
                     stream.wake()  # neither side is silent while the other speaks
                 source.protocol.receive_data(data)
                 for event in source.protocol.events():
+                    await asyncio.sleep(0)  # one read can hold thousands, and others must get their turn
                     if isinstance(event, events.CloseConnection):
                         return event
                     if isinstance(event, events.Ping):  # its payload would pass unchecked
                         await source.send(event.response())
                         await destination.send(events.Ping())
                     elif isinstance(event, events.Message):
-                        await self._gather(content, event, destination)
-                        kept.resize(len(content))
+                        content += event.data.encode() if isinstance(event.data, str) else event.data
+                        if len(content) > LARGEST_MESSAGE:
+                            raise _too_large(outward)
+                        kept.resize(len(content) * (MESSAGE_COPIES if event.message_finished else 1))
+                        if event.message_finished:
+                            await self._pass(content, isinstance(event.data, str), destination)
+                            kept.close()
         return None
 
-    async def _gather(self, content: bytearray, part: events.Message[Any], destination: _End) -> None:
-        outward = destination is self._origin
-        content += part.data.encode() if isinstance(part.data, str) else part.data
-        if len(content) > LARGEST_MESSAGE:
-            raise Stop(refuse(Reason.REQUEST_TOO_LARGE if outward else Reason.RESPONSE_TOO_LARGE, _TOO_LARGE))
-        if not part.message_finished:
-            return
-        message = Message(bytes(content), outward, isinstance(part.data, str))
+    async def _pass(self, content: bytearray, is_text: bool, destination: _End) -> None:
+        message = Message(bytes(content), destination is self._origin, is_text)
         content.clear()
         await self._check(message)
         if not message.dropped:
-            self._flow.received += 0 if outward else len(message.content)
+            self._flow.received += 0 if message.outward else len(message.content)
             text = message.is_text and events.TextMessage(message.content.decode(errors="replace"))
             await destination.send(text or events.BytesMessage(message.content))

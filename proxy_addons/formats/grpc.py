@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from urllib.parse import quote
 
-from proxy_addons.formats.encoding import Undecodable, decode, take
+from proxy_addons.formats.encoding import Undecodable, decode
 from proxy_addons.formats.protobuf import strings_in
 from proxy_addons.model.request import LARGEST_MESSAGE, Headers
 from proxy_addons.model.verdict import Outcome, Verdict
@@ -51,13 +51,13 @@ def framed(message: bytes) -> bytes:
 
 
 class Unframer:
-    """Whole messages, decompressed, from bytes as they arrive. Raises `Undecodable`."""
+    """Whole messages from bytes as they arrive, each in pieces as it is unpacked. Raises `Undecodable`."""
 
     def __init__(self, grpc_encoding: str) -> None:
         self._encoding = grpc_encoding
         self.unfinished = bytearray()
 
-    def feed(self, data: bytes) -> Iterator[bytes]:
+    def feed(self, data: bytes) -> Iterator[Iterable[bytes]]:
         self.unfinished += data
         while len(self.unfinished) >= _PREFIX.size:
             compressed, size = _PREFIX.unpack_from(self.unfinished)
@@ -67,13 +67,14 @@ class Unframer:
                 return
             message = bytes(self.unfinished[_PREFIX.size : end])
             del self.unfinished[:end]
-            yield self._unpacked(message) if compressed else message
+            yield self._unpacked(message) if compressed else [message]
 
-    def _unpacked(self, message: bytes) -> bytes:
-        unpacked, whole = take(decode([message], self._encoding), LARGEST_MESSAGE)
-        if not whole:
-            raise _too_large()
-        return unpacked
+    def _unpacked(self, message: bytes) -> Iterator[bytes]:
+        size = 0
+        for piece in decode([message], self._encoding):
+            if (size := size + len(piece)) > LARGEST_MESSAGE:
+                raise _too_large()
+            yield piece
 
 
 def only_message(chunks: Iterable[bytes], grpc_encoding: str) -> bytes:
@@ -83,7 +84,7 @@ def only_message(chunks: Iterable[bytes], grpc_encoding: str) -> bytes:
     first = next(messages, None)
     if first is None or next(messages, None) is not None or unframer.unfinished:
         raise Undecodable("it is not one whole gRPC message")
-    return first
+    return b"".join(first)
 
 
 def searchable(chunks: Iterable[bytes], grpc_encoding: str) -> Iterator[bytes]:

@@ -51,12 +51,19 @@ RESPONSES = Lane(4, "scan", patience=None)
 
 async def off_loop_if_large[T](function: Callable[[Request], T], request: Request) -> T:
     """Call a function that reads the body, off the event loop unless that is sure to be quick."""
-    light = request.body.size <= LIGHT_BODY and "content-encoding" not in request.headers
+    light = request.body.size <= LIGHT_BODY and not _is_compressed(request)
     if light and not may_expand(request):
         return function(request)
     return await off_loop(partial(function, request), request)
 
 
 async def off_loop[T](job: Callable[[], T], request: Request) -> T:
-    heavy = request.body.size >= HEAVY_BODY or "content-encoding" in request.headers
+    heavy = request.body.size >= HEAVY_BODY or _is_compressed(request)
     return await (_HEAVY if heavy else _ORDINARY).run(request.principal.agent, job)
+
+
+def _is_compressed(request: Request) -> bool:
+    return "content-encoding" in request.headers or request.headers.get("grpc-encoding") not in (
+        "",
+        "identity",
+    )

@@ -1,13 +1,17 @@
 import json
 import signal
+import ssl
 import threading
 from contextlib import suppress
 
 import pytest
 from h2.errors import ErrorCodes
-from hyperframe.frame import GoAwayFrame
+from h2.settings import SettingCodes
+from hyperframe.frame import ContinuationFrame, GoAwayFrame, HeadersFrame, SettingsFrame
 
+from proxy_addons.engine.budgets import OVERDRAFT
 from proxy_addons.engine.http2 import MOST_RESETS
+from proxy_addons.engine.http2_protocol import Protocol
 from tests.lab import http2
 from tests.lab.gateway import Gateway
 from tests.lab.http2 import HOST, Client
@@ -245,8 +249,9 @@ def test_a_flood_of_resets_ends_the_connection(gate, lab):
 def test_streams_count_against_the_agent_s_connections(gateway, lab):
     gate = gateway(rules=RULES, approvals={"wait": 60}, budgets={"connections": 10})
     client = Client(gate, "api.shop.com")
-    streams = [client.start("/refunds", "POST", b"order=%d" % n) for n in range(12)]
-    assert client.answer(streams[-1]).outcome == (429, "budget")
+    for order in range(12):
+        client.start("/refunds", "POST", b"order=%d" % order)
+    assert client.answer(until(client.step)[0]).outcome == (429, "budget")
     assert gate.curl(API, "--interface", "127.0.0.9").status == 200
 
 
@@ -266,3 +271,44 @@ def test_a_stop_lets_open_streams_finish(gateway, lab):
     thread.join()
     gate.process.join()
     assert (idle.goodbye, slow[0].body, gate.process.exitcode) == (0, b"late", 0)
+
+
+def started(client):
+    stream = client.streams[client.start()]
+    while not (stream.headers or stream.reset):
+        client.step()
+    return stream
+
+
+def test_answers_that_wait_for_credit_count_as_memory(gateway, lab):
+    lab.routes["/"] = lambda visit: visit.reply(200, bytes(15_000), {"Content-Type": "image/png"})
+    gate = gateway(budgets={"memory": "1MiB"})
+    client = Client(gate, "www.shop.com")
+    client.h2.update_settings({SettingCodes.INITIAL_WINDOW_SIZE: 0})
+    streams = [started(client) for _ in range(80)]
+    assert (streams[0].outcome, streams[-1].outcome) == ((200, None), (429, "budget"))
+
+
+def test_streams_far_past_the_budget_are_not_even_answered(gateway, lab):
+    gate = gateway(budgets={"connections": 10})
+    client = Client(gate, "www.shop.com")
+    client.h2.update_settings({SettingCodes.INITIAL_WINDOW_SIZE: 0})
+    assert [started(client) for _ in range(20 + OVERDRAFT)][-1].reset == ErrorCodes.REFUSED_STREAM
+
+
+def test_a_peer_s_settings_do_not_size_the_gateway_s_tables():
+    protocol = Protocol(client_side=False)
+    wishes = dict.fromkeys(range(100, 200), 1) | {SettingCodes.HEADER_TABLE_SIZE: 1 << 31}
+    protocol.receive_data(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + SettingsFrame(0, wishes).serialize())
+    assert protocol.encoder.header_table_size == 4096 and len(protocol.remote_settings) < 10
+
+
+def test_a_head_without_end_closes_the_connection(gate, lab):
+    client = Client(gate, "www.shop.com")
+    piece = bytes(16_000)
+    frames = [HeadersFrame(1, piece), *[ContinuationFrame(1, piece)] * 12]
+    with suppress(ConnectionError, ssl.SSLError):
+        client.socket.sendall(b"".join(frame.serialize() for frame in frames))
+        while client.socket.recv(4096):  # or it times out
+            pass
+    assert not lab.connections

@@ -140,9 +140,12 @@ class Origin:
             threading.Thread(target=self._serve, args=[self._listener.accept()[0]], daemon=True).start()
 
     def _serve(self, connection):
-        with suppress(OSError, EOFError, ProtocolError), self._tls.wrap_socket(connection, True) as secured:
+        with suppress(OSError, EOFError), self._tls.wrap_socket(connection, True) as secured:
             self.visits.append(visit := Visit(secured, client_side=False))
-            while True:
-                for number in visit.step():
-                    self.seen.append(visit.streams[number])
-                    self.route(visit, number)
+            with suppress(ProtocolError):
+                while True:
+                    for number in visit.step():
+                        self.seen.append(visit.streams[number])
+                        self.route(visit, number)
+            while secured.recv(1 << 16):  # a reset could overtake what it has said
+                pass
