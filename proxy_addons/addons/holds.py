@@ -129,7 +129,7 @@ class Holds:
     async def _wait_for_sender(self, flow: Flow, draft: Draft) -> Draft:
         """Until the draft has ended, or has been postponed, which only a look at it can tell."""
         store = self._store.blocking
-        if draft.retry_at:
+        if draft.retry_at or draft.leads:
             await self._store.call(flow.principal.name, store.sending.hurry, draft.id)
         self._store.poke()
         while True:

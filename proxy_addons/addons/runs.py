@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from mitmproxy import connection
 
 from proxy_addons.agent_api.runs import is_about_own_run
+from proxy_addons.decision.preset import branches_made
 from proxy_addons.engine.flow import Flow, Source
 from proxy_addons.model.principal import RUN_LOGIN
 from proxy_addons.model.request import Request, read_basic
@@ -101,3 +102,15 @@ class Runs:
         if len(self._known) > MOST_KNOWN:
             self._known.popitem(last=False)
         return known
+
+
+class RunBranches:
+    """After a push is admitted, and before it goes, so that the next push already finds its branch noted."""
+
+    def __init__(self, store: AsyncStore) -> None:
+        self._store = store
+
+    async def request(self, flow: Flow) -> None:
+        if flow.config.run and (refs := branches_made(flow.config.run, flow.egress)):
+            name = flow.principal.name
+            await self._store.call(name, self._store.blocking.runs.add_branches, name, refs)

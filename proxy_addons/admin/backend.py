@@ -40,6 +40,8 @@ class Detail:
     answer: Preview | None
     tally: str
     """Who has approved a held draft, and who must."""
+    offer: str | None
+    """The preset that may be given with its approval."""
 
 
 @dataclass(frozen=True)
@@ -79,14 +81,16 @@ class Backend:
         return only(self.store.drafts.starting_with(prefix), "draft")
 
     def detail(self, draft: Draft, extent: Extent) -> Detail:
-        vault = self.store.vault
+        vault, decisions = self.store.vault, self.store.decisions
+        ballot = decisions.ballot(draft, self.quorums()) if draft.state is State.HELD else None
         answer = vault.answer(draft.id) if draft.status else None
         return Detail(
             draft,
             self.store.marks.behind(draft.id),
             preview_of(vault, draft, extent, self.redact),
             preview_answer(answer, self.redact).abridged(extent) if answer else None,
-            self.store.decisions.ballot(draft, self.quorums()).tally if draft.state is State.HELD else "",
+            ballot.tally if ballot else "",
+            "coding" if ballot and decisions.offers_preset(draft, ballot) else None,
         )
 
     def approve(self, prefix: str, approver: str, terms: Terms | None) -> Approval:

@@ -59,7 +59,7 @@ class AgentApi:
         draft: Draft | None = await self._store.call(name, get, draft_id)
         if not draft or draft.agent != name:
             return problem(404, "This agent has no such draft.")
-        if seconds and draft.state in (pending := pending_states(draft.kind)):
+        if seconds and draft.state in (pending := pending_states(draft.kind_for_agent)):
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(seconds, LONGEST_WAIT)):
                     await self._store.wait_while(draft_id, pending)
@@ -83,7 +83,8 @@ class AgentApi:
 
 
 def _shown(draft: Draft) -> dict[str, object]:
-    shown = {
-        name: getattr(draft, name) for name in ("id", "kind", "state", "summary", "status", "outcome", "note")
+    shown = {name: getattr(draft, name) for name in ("id", "state", "summary", "status", "outcome", "note")}
+    return shown | {
+        "kind": draft.kind_for_agent,
+        "function": draft.operation if draft.kind is Kind.TOOL else None,
     }
-    return shown | {"function": draft.operation if draft.kind is Kind.TOOL else None}

@@ -11,6 +11,7 @@ from proxy_addons.approvals.filters import Filter
 from proxy_addons.engine.flow import Flow
 from proxy_addons.model.request import Response
 from proxy_addons.model.target import INTERNAL
+from proxy_addons.policy.approvers import Quorum
 from proxy_addons.policy.runs import RunPlan
 from proxy_addons.policy.secrets import placeholder_variables
 from proxy_addons.runtime.async_store import AsyncStore
@@ -52,6 +53,8 @@ class RunRoutes:
             return problem(400, f"The run is refused: {'.'.join(map(str, mistake['loc']))}: {mistake['msg']}")
         if plan.preset and not is_approver:
             return problem(403, "A run token can't choose a preset. Set `preset` in the policy.")
+        if plan.preset and flow.config.policy.approvals.approvers != Quorum():
+            return problem(403, "The policy limits who approves, so only its own `preset` can skip them.")
         principal, password = await self._store.call(agent, self._runs.open, agent, plan)
         return as_json({"name": principal.name, "password": password}, 201)
 

@@ -12,6 +12,7 @@ from proxy_addons.approvals.drafts import Drafts
 from proxy_addons.approvals.grants import Grants, grant_terms
 from proxy_addons.approvals.progress import progress
 from proxy_addons.approvals.quorums import NO_QUORUMS, Ballot, Quorums
+from proxy_addons.approvals.runs import is_running
 from proxy_addons.decision.grants import is_grantable
 from proxy_addons.model.lifecycle import Event, Kind, State
 from proxy_addons.model.records import Draft, Grant
@@ -24,6 +25,10 @@ from proxy_addons.store.tables import drafts, votes
 
 LONGEST_GRANT = 30 * 86400
 MOST_USES = 10_000
+RERUN_PATIENCE = 300
+"""How long an approved draft that `leads` waits for its command to be repeated."""
+
+_RUN_OVER = "That run has ended. Approve its draft without the preset."
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +37,8 @@ class Terms:
 
     seconds: float = 3600
     uses: int = 10
+    preset: bool = False
+    """It covers all of the run's routine work, and not only the draft's operation."""
 
     @classmethod
     def given(cls, seconds: float | None, uses: int | None) -> "Terms | None":
@@ -44,7 +51,12 @@ class Terms:
         return terms
 
     def __str__(self) -> str:
-        return grant_terms(self.uses, self.seconds)
+        return (
+            "the coding preset, until the run ends" if self.preset else grant_terms(self.uses, self.seconds)
+        )
+
+
+WHOLE_RUN = Terms(LONGEST_GRANT, MOST_USES, preset=True)
 
 
 class Decisions:
@@ -60,6 +72,12 @@ class Decisions:
         with self._database.reading() as connection:
             return self._ballot(connection, draft, quorums)
 
+    def offers_preset(self, draft: Draft, ballot: Ballot) -> bool:
+        if draft.state is not State.HELD or bar_to_granting(draft, ballot, WHOLE_RUN):
+            return False
+        with self._database.reading() as connection:
+            return is_running(connection, draft.agent)
+
     def approve(
         self,
         draft_id: str,
@@ -74,6 +92,8 @@ class Decisions:
             ballot = self._ballot(connection, draft, quorums)
             _forbid(ballot.bar_to_approving(self._person(connection, approver)))
             _forbid(bar_to_granting(draft, ballot, terms) if terms else None)
+            running = is_running(connection, draft.agent)
+            _forbid(_RUN_OVER if terms and terms.preset and not running else None)
             agreed = list(dict.fromkeys([*ballot.agreed, approver]))
             terms_of_all = _vote(connection, draft, approver, terms, agreed)
             if len(agreed) < ballot.needed:
@@ -82,14 +102,16 @@ class Decisions:
                 return draft, None
             retry = draft.kind is Kind.RETRY
             until = time.time() + (settings.retry if retry else settings.expire)
-            changes = {"decided_by": " and ".join(agreed), "expires_at": until}
+            changes: dict[str, object] = {"decided_by": " and ".join(agreed), "expires_at": until}
+            if draft.leads and running:
+                changes["retry_at"] = time.time() + min(RERUN_PATIENCE, settings.expire / 2)
             draft = self._move(connection, draft, Event.APPROVE, approver, **changes)
             if retry:
                 self._grants.open(connection, draft, approver, settings.retry, 1, for_retry=True)
             if not (terms := terms_of_all):
                 return draft, None
             return draft, self._grants.open(
-                connection, draft, approver, terms.seconds, terms.uses, for_retry=False
+                connection, draft, approver, terms.seconds, terms.uses, for_retry=False, preset=terms.preset
             )
 
     def deny(
@@ -145,6 +167,8 @@ def bar_to_granting(draft: Draft, ballot: Ballot, terms: Terms | None = None) ->
     largest = Terms(ballot.longest_grant, ballot.most_uses)
     if not (largest.uses and largest.seconds):
         return "The policy allows no grant for this draft. Approve it without one."
+    if terms and terms.preset and not draft.routine_in:
+        return "This draft is not ordinary work on its run's repository. Approve it without the preset."
     if draft.once:
         return "Each push like this one needs an approval of its own. Approve it without a grant."
     if not is_grantable(draft):

@@ -4,7 +4,7 @@ import time
 
 import sqlalchemy as sa
 
-from proxy_addons.decision.grants import is_step_of
+from proxy_addons.decision.grants import PRESET, is_step_of
 from proxy_addons.model.records import Draft, Grant
 from proxy_addons.model.text import span
 from proxy_addons.model.verdict import Operation
@@ -29,7 +29,9 @@ _CANDIDATES = (
     grants.select()
     .where(grants.c.agent == sa.bindparam("agent"), grants.c.expires_at > sa.bindparam("now"))
     .where(grants.c.uses_left > 0)
-    .where((grants.c.operation == sa.bindparam("operation")) | (grants.c.draft == sa.bindparam("twin")))
+    .where(
+        grants.c.operation.in_([sa.bindparam("operation"), PRESET]) | (grants.c.draft == sa.bindparam("twin"))
+    )
     .order_by(grants.c.for_retry.desc(), grants.c.expires_at)
 )
 
@@ -47,11 +49,12 @@ class Grants:
         uses: int,
         *,
         for_retry: bool,
+        preset: bool = False,
     ) -> Grant:
         scope = {
             name: getattr(draft, name)
             for name in ("agent", "rule", "operation", "target", "scope", "amount", "recipients")
-        }
+        } | ({"operation": PRESET, "target": draft.routine_in} if preset else {})
         now = time.time()
         opening = grants.insert().values(
             **scope,

@@ -45,4 +45,6 @@ def _sequel(draft: Draft) -> str:
             return "It expired before it was sent."
         case State.SENDING:
             return "It is being sent."
+        case State.APPROVED if draft.leads and draft.retry_at:
+            return "It is sent when the agent repeats its command or ends, and within five minutes."
     return _ON_ITS_WAY[draft.kind]

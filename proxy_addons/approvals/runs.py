@@ -8,13 +8,19 @@ from dataclasses import astuple
 
 import sqlalchemy as sa
 
-from proxy_addons.model.lifecycle import UNFINISHED
+from proxy_addons.model.lifecycle import UNFINISHED, State
 from proxy_addons.model.principal import Principal
 from proxy_addons.policy.runs import Run, RunPlan
 from proxy_addons.store.audit import Audit
 from proxy_addons.store.cipher import Cipher
 from proxy_addons.store.database import Database
-from proxy_addons.store.tables import drafts, runs
+from proxy_addons.store.tables import drafts, grants, runs
+
+MOST_BRANCHES = 1000
+
+
+def is_running(connection: sa.Connection, name: str) -> bool:
+    return (connection.scalar(sa.select(runs.c.expires_at).filter_by(name=name)) or 0) > time.time()
 
 
 class Runs:
@@ -33,7 +39,6 @@ class Runs:
             "name": name,
             "password": self._cipher.digest("run", password),
             "sealed": self._cipher.seal(f"runs {name}", stored),
-            "preset": plan.preset,
             "branches": "[]",
             "expires_at": time.time() + plan.lasts,
         }
@@ -54,9 +59,21 @@ class Runs:
         with self._database.reading() as connection:
             return self._one(connection, runs.c.name == name)
 
+    def add_branches(self, name: str, refs: list[str]) -> None:
+        with self._database.writing() as connection:
+            known = json.loads(connection.scalar(sa.select(runs.c.branches).filter_by(name=name)) or "[]")
+            latest = list(dict.fromkeys(known + refs))[-MOST_BRANCHES:]
+            connection.execute(runs.update().filter_by(name=name).values(branches=json.dumps(latest)))
+
     def end(self, name: str) -> None:
+        """Its grants end with it, and no approved draft waits for its retry any longer."""
+        now = time.time()
+        live = (grants.c.agent == name) & (grants.c.expires_at > now)
+        approved = drafts.update().filter_by(agent=name, state=State.APPROVED)
         with self._database.writing() as connection:
             connection.execute(runs.update().filter_by(name=name).values(expires_at=0))
+            connection.execute(grants.update().where(live).values(expires_at=now))
+            connection.execute(approved.values(retry_at=None))
             self.forget(connection)
 
     def forget(self, connection: sa.Connection) -> None:
@@ -68,4 +85,4 @@ class Runs:
             return None
         principal, plan = json.loads(self._cipher.open(f"runs {row.name}", row.sealed))
         branches = tuple(json.loads(row.branches))
-        return Run(Principal(*principal), RunPlan.model_validate(plan), row.preset, branches)
+        return Run(Principal(*principal), RunPlan.model_validate(plan), branches)

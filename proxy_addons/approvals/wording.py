@@ -44,7 +44,7 @@ def _held(draft: Draft) -> str:
     )
     return (
         f"{HELD_PREFIX}{draft.summary}. {draft.why} It has not happened yet.{earlier} "
-        f"{_NEXT[draft.kind]} Carry on with other work. To wait for the outcome, run "
+        f"{_NEXT[draft.kind_for_agent]} Carry on with other work. To wait for the outcome, run "
         f"`holdgate wait {draft.id}`, or add ?wait=60 to the URL. "
         f"Status: http://holdgate.internal/holds/{draft.id}"
     )

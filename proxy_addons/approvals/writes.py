@@ -77,6 +77,7 @@ class Write:
             "step": operation.step,
             "once": operation.once,
             "slot": operation.slot,
+            "routine_in": operation.routine_in,
             "size": self.request.body.size,
         }
 

@@ -48,8 +48,9 @@ def holds(remote: Remote, as_json: bool, everything: bool, agent: str | None, li
 @id_argument
 @click.option("--for", "duration", help="Also let the agent repeat it for this long, such as 1h.")
 @click.option("--uses", type=int, help="Also let the agent repeat it this many times.")
+@click.option("--preset", type=click.Choice(["coding"]), help="Also let its run's ordinary work pass.")
 @with_remote
-def approve(remote: Remote, id: str, duration: str | None, uses: int | None) -> None:
+def approve(remote: Remote, id: str, duration: str | None, uses: int | None, preset: str | None) -> None:
     """Approve a draft. A grant with only --for has 10 uses, and one with only --uses lasts an hour."""
     from proxy_addons.policy.values import parse_duration
 
@@ -57,7 +58,8 @@ def approve(remote: Remote, id: str, duration: str | None, uses: int | None) -> 
         seconds = None if duration is None else parse_duration(duration)
     except ValueError as error:
         raise Misuse(f"--for: {error}") from None
-    approval = remote.call("POST", "holds", id, "approve", body={"seconds": seconds, "uses": uses})
+    terms = {"seconds": seconds, "uses": uses, "preset": preset}
+    approval = remote.call("POST", "holds", id, "approve", body=terms)
     draft, grant = approval["draft"], approval["grant"]
     if draft["state"] == "held":
         say(f"Your approval of {draft['id']} is recorded, and it is still held. {approval['tally']}")
@@ -65,9 +67,13 @@ def approve(remote: Remote, id: str, duration: str | None, uses: int | None) -> 
     say(f"Approved {draft['id']}: {draft['summary']}")
     if draft["kind"] == "retry":
         say(f"The agent must now repeat the same request. The approval ends {relative(draft['expires_at'])}.")
-    if not grant and (duration or uses):
+    if draft["retry_at"]:
+        say(f"It is sent when the agent repeats its command or ends, or else {relative(draft['retry_at'])}.")
+    if not grant and (duration or uses or preset):
         say("No grant was opened, because not everyone who approved asked for one.")
-    if grant:
+    if grant and preset and grant["target"] == draft["routine_in"]:
+        say(f"Grant {grant['id']} lets ordinary work on {grant['target']} pass until the run ends.")
+    elif grant:
         say(
             f"Grant {grant['id']} allows {grant['uses_left']} more, and ends {relative(grant['expires_at'])}."
         )

@@ -32,7 +32,7 @@ def announce_drafts(proxy: Proxy, desktop: Path | None, terminal: bool) -> None:
     """In a thread that ends with the process. `desktop` is notify-send."""
 
     def watch() -> None:
-        told = set()
+        told: set[str] = set()
         while True:
             time.sleep(POLL_SECONDS)
             with suppress(click.ClickException, OSError, subprocess.SubprocessError):

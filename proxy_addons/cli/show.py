@@ -71,6 +71,8 @@ def _detail(found: dict[str, Any]) -> None:
     for label, value in _facts(found["draft"], found["evidence"], found["tally"]).items():
         if value:
             say(f"{label:<9}{value}")
+    if offer := found["offer"]:
+        say(f"Offer    With --preset {offer}, approving also lets this run's other ordinary work pass.")
     for title in ("request", "answer"):
         if found[title]:
             say("")

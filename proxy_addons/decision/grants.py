@@ -3,6 +3,7 @@
 A person's grant covers its draft's operation on the same target, for no more money or recipients. A grant
 `for_retry` is the approval of a draft that the gateway can't send itself. It covers that draft's own retry.
 If the draft has a `scope`, it also covers the steps that follow, whose content nobody could see in advance.
+A grant of the preset covers all of a run's routine work in its repository.
 """
 
 from decimal import Decimal
@@ -11,6 +12,9 @@ from proxy_addons.model.lifecycle import State
 from proxy_addons.model.records import Draft, Grant
 from proxy_addons.model.verdict import Operation, Verdict
 from proxy_addons.services.describing import PLAIN_WRITE
+
+PRESET = "coding preset"
+"""In place of an operation's name."""
 
 
 def is_approval_of(grant: Grant, twin: Draft) -> bool:
@@ -22,6 +26,8 @@ def is_approval_of(grant: Grant, twin: Draft) -> bool:
 def covers(grant: Grant, verdict: Verdict) -> bool:
     operation = verdict.operation
     assert operation
+    if grant.operation == PRESET:
+        return grant.target == operation.routine_in
     if (grant.rule, grant.operation) != (verdict.rule and verdict.rule.name, operation.name):
         return False
     repeats = not (grant.for_retry or operation.once) and operation.target == grant.target

@@ -18,6 +18,7 @@ from proxy_addons.model.findings import Findings, Inquiry
 from proxy_addons.model.request import Request
 from proxy_addons.model.verdict import Operation, Outcome, Reason, Verdict, refuse
 from proxy_addons.policy import Policy
+from proxy_addons.policy.runs import Run
 from proxy_addons.screens.keys import OwnSecrets
 from proxy_addons.screens.leaks import LeakScreen
 from proxy_addons.services.git import without_pack
@@ -28,9 +29,9 @@ _NOT_A_STREAM = refuse(Reason.WRITE, "The gRPC stream is refused: no rule with `
 
 
 class Judge:
-    def __init__(self, policy: Policy, own: OwnSecrets | None = None) -> None:
+    def __init__(self, policy: Policy, own: OwnSecrets | None = None, run: Run | None = None) -> None:
         self.network = NetworkRules(policy.network)
-        self.rulebook = Rulebook(policy)
+        self.rulebook = Rulebook(policy, run)
         self.credentials = CredentialRules(policy.secrets)
         self.leaks = LeakScreen(policy, own or OwnSecrets())
         self.sources = SourceRules(policy, self.leaks.redact)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from proxy_addons.decision.bounds import bounded
 from proxy_addons.decision.matching import RuleIndex, check_parsed, match_details, needs_body, sets_bounds
+from proxy_addons.decision.preset import is_routine
 from proxy_addons.formats.content import Content
 from proxy_addons.formats.readings import Reading, normal_path, readings
 from proxy_addons.formats.sizes import request_too_large
@@ -14,6 +15,7 @@ from proxy_addons.model.request import Bytes, Request
 from proxy_addons.model.verdict import Operation, Outcome, Reason, Stop, Verdict
 from proxy_addons.policy import Policy, PolicyError
 from proxy_addons.policy.rules import Action, Rule
+from proxy_addons.policy.runs import Run
 from proxy_addons.policy.values import Risk, suggest
 from proxy_addons.services.catalogue import Meaning, Services
 from proxy_addons.services.describing import PLAIN_WRITE
@@ -25,9 +27,9 @@ _ASK = "Use an approved tool, or ask the user to add a rule for it."
 
 
 class Rulebook:
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, run: Run | None = None) -> None:
         """Raises PolicyError if a rule names an operation that no service has."""
-        self.policy = policy
+        self.policy, self._run = policy, run
         self._rules = RuleIndex(policy.rules)
         self._services = Services(policy.services)
         for rule in policy.rules:
@@ -109,7 +111,16 @@ class Rulebook:
             bounded |= sets_bounds(rule, rated)
         if possible:
             return _strictest(possible)
-        return self._by_default(meaning.operation, content.request, bounded)
+        verdict = self._by_default(meaning.operation, content.request, bounded)
+        if (
+            (run := self._run)
+            and verdict.reason is Reason.HELD
+            and is_routine(run, content, reading, meaning)
+        ):
+            if run.plan.preset or self.policy.preset:
+                return Verdict(Outcome.ALLOWED, Reason.PRESET, operation=meaning.operation)
+            return replace(verdict, operation=replace(meaning.operation, routine_in=run.repository))
+        return verdict
 
     def _matches(
         self, content: Content, reading: Reading, meaning: Meaning
@@ -155,9 +166,10 @@ def _strictest(verdicts: list[Verdict]) -> Verdict:
     return replace(verdict, rivals=verdict.rivals + rivals) if rivals else verdict
 
 
-def _severity(verdict: Verdict) -> tuple[int, bool, bool]:
+def _severity(verdict: Verdict) -> tuple[int, bool, bool, bool]:
     """A rule comes before none, since it may also strip headers or count requests."""
-    return verdict.strictness, bool(verdict.operation and verdict.operation.write), verdict.rule is not None
+    assert verdict.operation
+    return verdict.strictness, verdict.operation.write, bool(verdict.rule), not verdict.operation.routine_in
 
 
 def _rated(operation: Operation, rule: Rule, content: Content) -> Operation:

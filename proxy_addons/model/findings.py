@@ -56,6 +56,8 @@ class RefUpdate:
     gained: int = 0
     lost_commits: Sequence[Commit] = ()
     lost: int | None = None
+    is_new: bool = False
+    """The origin says that it has branches, and that this is not one of them yet."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +86,10 @@ class Findings:
     """What the origin says each id in the request stands for. Empty for an id that it did not name."""
     repositories: Sequence[str] | None = None
     """Where those ids belong, if that is known of all of them."""
+    kinds: frozenset[str] = frozenset()
+    """What those ids are, such as `PullRequest`."""
+    trigger: tuple[str, str] = ("", "")
+    """The event and the branch of the workflow run that the request repeats."""
     currency: str = ""
     """Of the payment that the request refers to."""
     vouched: bool = False

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from proxy_addons.model.lifecycle import Effect, Kind, State
+from proxy_addons.model.principal import agent_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +48,25 @@ class Draft:
     erased: bool
     retry_at: float | None = None
     """When it is tried again, if it has been postponed."""
+    routine_in: str | None = None
+    """The repository for which its approver may give the run the `coding` preset."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "state", State(self.state))
         object.__setattr__(self, "kind", Kind(self.kind))
         object.__setattr__(self, "outcome", self.outcome and Effect(self.outcome))
+
+    @property
+    def leads(self) -> bool:
+        """gh follows this write with others, but its rerun gives up if the pull request exists.
+
+        So once it is approved, its run gets a while to repeat the command before the gateway sends it.
+        """
+        return self.agent != agent_in(self.agent) and self.target.split()[1:2] == ["createPullRequest"]
+
+    @property
+    def kind_for_agent(self) -> Kind:
+        return Kind.RETRY if self.leads else self.kind
 
     @property
     def sent_unawares(self) -> bool:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from proxy_addons.policy.rules import Rule
     from proxy_addons.policy.values import Risk
 
-type Lookup = Literal["git-push", "github-ids", "stripe-payment"]
+type Lookup = Literal["git-push", "github-ids", "github-run", "stripe-payment"]
 
 
 class Outcome(StrEnum):
@@ -31,6 +31,7 @@ class Reason(StrEnum):
     READ = auto()
     CLEAN = auto()
     GRANT = auto()
+    PRESET = auto()
     OBSERVED = auto()
     APPROVED = auto()
     INTERNAL = auto()
@@ -127,6 +128,8 @@ class Operation:
     """It destroys history, so no grant covers it."""
     slot: str | None = None
     """A later write with the same slot replaces this one's draft."""
+    routine_in: str | None = None
+    """The run's repository, if the `coding` preset would let this pass."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,6 +51,9 @@ class RunPlan(Section):
 class Run:
     principal: Principal
     plan: RunPlan
-    preset: str | None
     branches: tuple[str, ...]
-    """The refs that it has created."""
+    """The refs that it has created in its repository."""
+
+    @property
+    def repository(self) -> str | None:
+        return self.plan.repository and self.plan.repository.lower()

@@ -13,6 +13,7 @@ from proxy_addons.policy.examples import Example
 from proxy_addons.policy.hosts import as_address
 from proxy_addons.policy.network import Budgets, Limits, Network, Redirects, Timeouts
 from proxy_addons.policy.rules import Rule
+from proxy_addons.policy.runs import Preset
 from proxy_addons.policy.screens import Screens
 from proxy_addons.policy.secrets import Secret
 from proxy_addons.policy.services import Service
@@ -49,6 +50,7 @@ class Policy(Section):
     timeouts: Timeouts = Timeouts.model_construct()
     approvals: Approvals = Approvals.model_construct()
     unmatched_writes: Unmatched = "refuse"
+    preset: Preset | None = None
     rules: Annotated[Many[Rule], UniqueNames] = ()
     services: Annotated[Many[Service], UniqueNames] = ()
     agents: Annotated[Many[Agent], UniqueNames] = ()

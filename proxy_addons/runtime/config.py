@@ -72,7 +72,7 @@ class Config:
         config.run, config.policy = run, policy_for(self.policy, run)
         if lent := lent_values(self.policy, run):
             config.keyring = Keyring(config.policy, self.upstream, self.keyring.fixed | lent)
-        config.judge = Judge(config.policy, config.keyring.own)
+        config.judge = Judge(config.policy, config.keyring.own, run)
         return config
 
 

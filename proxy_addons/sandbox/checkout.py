@@ -42,7 +42,8 @@ class Checkout:
     @property
     def origin(self) -> str | None:
         """Such as github.com/acme/app: the remote `origin`, or else the first."""
-        urls = self._local.get("remote.origin.url") or self._urls()
+        remotes = [it[0] for key, it in self._local.items() if re.fullmatch(r"remote\..+\.url", key)]
+        urls = self._local.get("remote.origin.url") or remotes
         found = locate(urls[0]) if urls else None
         return "/".join(found) if found and re.fullmatch(r"[\w.~/-]{1,200}", found[1], re.ASCII) else None
 

@@ -53,12 +53,12 @@ class Home:
                 real.touch(0o600)
             self._show(name, real, Access.WRITE)
         for pattern in self._profile.read:
-            for name, real in self._existing(Path(pattern)):
-                if self._layout.is_substitute(self.path / name) and self._is_wanted(name):
-                    self._show(name, real, Access.READ)
+            for found, real in self._existing(Path(pattern)):
+                if self._layout.is_substitute(self.path / found) and self._is_wanted(found):
+                    self._show(found, real, Access.READ)
         for variable in self._profile.read_variables:
-            if (folder := os.environ.get(variable, "")).startswith("/") and os.access(folder, os.X_OK):
-                self._layout.reveal(Path(folder))
+            if (folder := Path(os.environ.get(variable, ""))).is_absolute() and os.access(folder, os.X_OK):
+                self._layout.reveal(folder)
 
     def mirrors(self, projects: Sequence[Path], passed: Sequence[str]) -> Iterator[Mirror]:
         def is_key(name: str, value: str) -> bool:

@@ -37,6 +37,8 @@ class Launch:
         user, repository = user_name(), self.checkout.origin
         if preset and not repository:
             raise CannotSeal(f"The preset {preset} needs a repository with a remote, and there is none here.")
+        if preset:
+            self.caveats.append(f"Ordinary work on {repository} passes without a question.")
         keys = [key for key in self._keys.lent if key.variable not in self._gateway.secret_variables]
         labels = [printable(label)[:100] for label in (self._program, self.checkout.tree.name, user)]
         plan = {"labels": labels, "owner": user, "keys": keys, "quiet": self._profile.quiet}

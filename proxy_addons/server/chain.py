@@ -18,7 +18,7 @@ from proxy_addons.addons.minting import MintedElsewhere, MintedInTime
 from proxy_addons.addons.rates import Rates
 from proxy_addons.addons.record import Record
 from proxy_addons.addons.redirects import Redirects
-from proxy_addons.addons.runs import Runs
+from proxy_addons.addons.runs import RunBranches, Runs
 from proxy_addons.addons.secrets import Secrets
 from proxy_addons.addons.size import Size
 from proxy_addons.addons.sources import Sources, UntrustedText
@@ -50,6 +50,7 @@ def chain(store: AsyncStore, ca: bytes, own_ports: Collection[int], send: Send) 
         MintedInTime(tokens),
         Sources(store),
         Holds(store),
+        RunBranches(store),
         Tools(ToolRunner(send)),
         addresses,  # gives the clearance
         Activity(store),

@@ -51,7 +51,9 @@ def look_up(content: Content) -> Inquiry[Findings]:
     known = {name: node if isinstance(node, dict) else {} for name, node in nodes.items()}
     homes = [_repository(node) for node in known.values() if node.get("__typename") != "User"]
     names = {name: _in_words(node) for name, node in list(known.items())[:MOST_IDS]}
-    return Findings(names=names, repositories=homes if all(by_field) and homes and all(homes) else None)
+    repositories = homes if all(by_field) and homes and all(homes) else None
+    kinds = frozenset(str(node.get("__typename")) for node in known.values())
+    return Findings(names=names, repositories=repositories, kinds=kinds)
 
 
 def _ids(arguments: dict[str, Any]) -> Iterator[str]:

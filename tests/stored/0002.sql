@@ -103,12 +103,12 @@ CREATE TABLE drafts (
 	status INTEGER, 
 	collectable BOOLEAN NOT NULL, 
 	finished_at DOUBLE, 
-	erased BOOLEAN NOT NULL, likeness TEXT, key_digests TEXT, scope TEXT, opens TEXT, keys INTEGER DEFAULT '0' NOT NULL, collector BIGINT, retry_at DOUBLE, owner TEXT, quorums TEXT, outcome TEXT, slot TEXT, once BOOLEAN, 
+	erased BOOLEAN NOT NULL, likeness TEXT, key_digests TEXT, scope TEXT, opens TEXT, keys INTEGER DEFAULT '0' NOT NULL, collector BIGINT, retry_at DOUBLE, owner TEXT, quorums TEXT, outcome TEXT, slot TEXT, once BOOLEAN, routine_in TEXT, 
 	PRIMARY KEY (seq)
 );
-INSERT INTO "drafts" VALUES(1,'3cdac8d1c759af57','127.0.0.1','request','sent','4c72298b5f5f7551a67df3b336bee0e459089f41384b8bb1cb3c3f5f2cca26c5','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,'admin',NULL,0,1,0,12,NULL,1.79823429036563491823e+09,NULL,NULL,1.79823429046599149701e+09,2231428088906127679,1.79823429064287447932e+09,200,1,1.79823429064288520815e+09,0,NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,'succeeded',NULL,NULL);
-INSERT INTO "drafts" VALUES(2,'2b4a61f15de74476','127.0.0.1','request','denied','6280abf5a3f37ad91f54487ad05fcd5234d8f56dacad27cc893db22d3786f8b9','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,'admin','Not owed.',0,1,0,12,NULL,1.79823429072741341593e+09,4.9518342907274131774e+09,NULL,1.79823429078273200991e+09,NULL,NULL,NULL,0,1.79823429078273200991e+09,0,NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "drafts" VALUES(3,'4e8f4222e1577a7d','127.0.0.1','request','held','f550c02061691d8bed43aa567ff019fc87bb2327a7bee9f408074ca7373f662d','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,NULL,NULL,0,1,0,12,NULL,1.7982342908493068218e+09,4.9518342908493070604e+09,NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "drafts" VALUES(1,'3cdac8d1c759af57','127.0.0.1','request','sent','4c72298b5f5f7551a67df3b336bee0e459089f41384b8bb1cb3c3f5f2cca26c5','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,'admin',NULL,0,1,0,12,NULL,1.79823429036563491823e+09,NULL,NULL,1.79823429046599149701e+09,2231428088906127679,1.79823429064287447932e+09,200,1,1.79823429064288520815e+09,0,NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,'succeeded',NULL,NULL,NULL);
+INSERT INTO "drafts" VALUES(2,'2b4a61f15de74476','127.0.0.1','request','denied','6280abf5a3f37ad91f54487ad05fcd5234d8f56dacad27cc893db22d3786f8b9','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,'admin','Not owed.',0,1,0,12,NULL,1.79823429072741341593e+09,4.9518342907274131774e+09,NULL,1.79823429078273200991e+09,NULL,NULL,NULL,0,1.79823429078273200991e+09,0,NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "drafts" VALUES(3,'4e8f4222e1577a7d','127.0.0.1','request','held','f550c02061691d8bed43aa567ff019fc87bb2327a7bee9f408074ca7373f662d','http.write','POST https://api.shop.com/refunds','POST api.shop.com/refunds','It moves money and can''t be undone.','POST','https://api.shop.com/refunds','refunds',NULL,NULL,NULL,NULL,0,1,0,12,NULL,1.7982342908493068218e+09,4.9518342908493070604e+09,NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE escalations (
 	id TEXT NOT NULL, 
 	agent TEXT NOT NULL, 
@@ -202,7 +202,6 @@ CREATE TABLE runs (
 	name TEXT NOT NULL, 
 	password TEXT NOT NULL, 
 	branches TEXT NOT NULL, 
-	preset TEXT, 
 	sealed BLOB NOT NULL, 
 	expires_at DOUBLE NOT NULL, 
 	PRIMARY KEY (name)

@@ -8,10 +8,12 @@ from proxy_addons.admin.access import Bearer, WithBackend, api_router
 from proxy_addons.admin.api.inputs import Input, Limit
 from proxy_addons.admin.backend import Approval, Detail
 from proxy_addons.admin.searching import Cursor, Page, Wanted, page_of
-from proxy_addons.approvals import Draft, State, Terms
+from proxy_addons.approvals import Conflict, Draft, State, Terms
 from proxy_addons.approvals.activity import Entry
+from proxy_addons.approvals.decisions import WHOLE_RUN
 from proxy_addons.model.lifecycle import UNFINISHED
 from proxy_addons.model.records import Grant
+from proxy_addons.policy.runs import Preset
 from proxy_addons.previews import Extent
 
 router = api_router()
@@ -20,6 +22,13 @@ router = api_router()
 class GrantTerms(Input):
     seconds: float | None = None
     uses: int | None = None
+    preset: Preset | None = None
+
+    def terms(self) -> Terms | None:
+        given = Terms.given(self.seconds, self.uses)
+        if self.preset and given:
+            raise Conflict("The preset lasts until the run ends, so give it no time or number of uses.")
+        return WHOLE_RUN if self.preset else given
 
 
 class Denial(Input):
@@ -56,8 +65,11 @@ def show_timeline(backend: WithBackend, id: str) -> Page[Entry]:
 
 @router.post("/holds/{id}/approve")
 def approve(backend: WithBackend, approver: Bearer, id: str, grant: GrantTerms | None = None) -> Approval:
-    """With `seconds` or `uses`, also opens a grant. The other is then 10 uses or one hour."""
-    return backend.approve(id, approver.name, Terms.given(grant.seconds, grant.uses) if grant else None)
+    """With `seconds` or `uses`, also opens a grant. The other is then 10 uses or one hour.
+
+    With `preset`, which a draft's `offer` names, the rest of its run's routine work passes too.
+    """
+    return backend.approve(id, approver.name, grant.terms() if grant else None)
 
 
 @router.post("/holds/{id}/deny")

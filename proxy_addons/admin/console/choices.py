@@ -23,6 +23,7 @@ class Choices:
     bar_to_resolving: str | None
     offered: Terms
     most_uses: int
+    offers_preset: bool
 
 
 def choices_for(backend: Backend, approver: Approver, drafts: list[Draft]) -> list[Choices]:
@@ -40,6 +41,7 @@ def choices_for(backend: Backend, approver: Approver, drafts: list[Draft]) -> li
             ballot.bar_to_resolving(approver),
             Terms(min(OFFERED.seconds, ballot.longest_grant), min(OFFERED.uses, ballot.most_uses)),
             ballot.most_uses,
+            backend.store.decisions.offers_preset(draft, ballot),
         )
 
     return list(map(of, drafts))

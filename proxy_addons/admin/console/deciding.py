@@ -11,14 +11,16 @@ from proxy_addons.admin.console.choices import choices_for
 from proxy_addons.admin.console.queue import CROWD_AMONG
 from proxy_addons.admin.pages import View
 from proxy_addons.approvals import Conflict, Draft, State, Terms
+from proxy_addons.approvals.decisions import WHOLE_RUN
 from proxy_addons.policy.values import parse_duration
 
 Text = Annotated[str, Form()]
-type Action = Literal["approve", "grant", "deny", "sent", "unsent"]
+type Action = Literal["approve", "grant", "preset", "deny", "sent", "unsent"]
 
 _DONE = {
     "approve": "Approved",
     "grant": "Approved",
+    "preset": "Approved",
     "deny": "Denied",
     "sent": "Resolved",
     "unsent": "Resolved",
@@ -42,12 +44,14 @@ def decide(
     """An approval is first shown back to its giver, unless it is a click on one draft's own button."""
     if not (drafts := [backend.draft(each) for each in dict.fromkeys(ids)]):
         raise HTTPException(422, "No draft is selected, so nothing was decided. Tick one or more first.")
-    terms, name = _terms(duration, uses) if verb == "grant" else None, approver.name
-    if verb in ("approve", "grant") and not confirmed:
+    terms = _terms(duration, uses) if verb == "grant" else WHOLE_RUN if verb == "preset" else None
+    name = approver.name
+    if verb in ("approve", "grant", "preset") and not confirmed:
         return view.part("confirm", drafts=drafts, verb=verb, terms=terms)
     acts: dict[Action, Callable[[str], object]] = {
         "approve": lambda it: backend.approve(it, name, None),
         "grant": lambda it: backend.approve(it, name, terms),
+        "preset": lambda it: backend.approve(it, name, terms),
         "deny": lambda it: backend.deny(it, name, reason),
         "sent": lambda it: backend.resolve(it, name, True),
         "unsent": lambda it: backend.resolve(it, name, False),

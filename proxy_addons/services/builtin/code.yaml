@@ -69,6 +69,11 @@ services:
         path: /repos/{owner}/{repo}/releases
         summary: "release {body.tag_name} of {owner}/{repo}"
       - {name: delete_repo, methods: DELETE, path: "/repos/{owner}/{repo}", summary: "delete {owner}/{repo}"}
+      - name: write
+        methods: POST
+        path: ["/repos/{owner}/{repo}/actions/{kind}/{id}/rerun", "/repos/{owner}/{repo}/actions/runs/{id}/rerun-failed-jobs"]
+        lookup: github-run
+        summary: "rerun {named|id} on {owner}/{repo}"
       - {name: write}
 
   - name: gitlab

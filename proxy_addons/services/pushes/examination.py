@@ -105,6 +105,7 @@ def _update(
         len(gained),
         _commits(repository, history.lost or ()),
         None if history.lost is None else len(history.lost),
+        history.is_new and history.move is Move.CREATE,
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from proxy_addons.formats.git.objects import Links
 from proxy_addons.formats.git.packs import Id, Kind
 from proxy_addons.model.findings import Inquiry, Move
-from proxy_addons.services.pushes.repository import Repository
+from proxy_addons.services.pushes.repository import MOST_BRANCHES, Repository
 
 
 @dataclass
@@ -20,6 +20,7 @@ class History:
     adopted: list[Id] | None = None
     """Commits that the ref gains, and that the origin already had elsewhere."""
     lost: list[Id] | None = None
+    is_new: bool = False
 
     @property
     def move(self) -> Move | None:
@@ -72,6 +73,7 @@ def complete(repository: Repository, history: History) -> Inquiry[None]:
         history.lost = yield from repository.commits_beyond([old], others)
     else:
         history.adopted = yield from repository.commits_beyond(edge, others)
+        history.is_new = 0 < len(branches) < MOST_BRANCHES and history.ref not in branches
 
 
 def starting_point(repository: Repository, history: History) -> Id | None:

@@ -54,7 +54,6 @@ def _tell_runs_apart() -> None:
         sa.Column("name", sa.Text(), primary_key=True),
         sa.Column("password", sa.Text(), nullable=False),
         sa.Column("branches", sa.Text(), nullable=False),
-        sa.Column("preset", sa.Text()),
         sa.Column("sealed", sa.LargeBinary(), nullable=False),
         sa.Column("expires_at", sa.Double(), nullable=False),
     )
@@ -148,6 +147,7 @@ def _note_outcomes() -> None:
     """Older answers are encrypted, so their status is all that can be gone by."""
     for name, kind in (("outcome", sa.Text()), ("slot", sa.Text()), ("once", sa.Boolean())):
         op.add_column("drafts", sa.Column(name, kind))
+    op.add_column("drafts", sa.Column("routine_in", sa.Text()))
     by_status = "CASE WHEN status >= 400 THEN 'rejected' ELSE 'succeeded' END"
     op.execute(f"UPDATE drafts SET outcome = {by_status} WHERE state = 'sent'")
 
