@@ -55,8 +55,12 @@ class Repository:
 
     def fetch(self, names: Iterable[Id]) -> Inquiry[None]:
         """Those objects, where they can be had. An origin without filters adds all that they refer to."""
-        if wanted := [name for name in names if not self.find(name)]:
+        wanted = [name for name in names if not self.find(name)]
+        # git's filter leaves out a wanted object that is inside a wanted tree, so we ask again for it.
+        while wanted:
             yield from self._fetch(wanted, ["deepen 1"], [])
+            left = [name for name in wanted if not self.find(name)]
+            wanted = left if len(left) < len(wanted) else []
 
     def filters(self) -> Inquiry[bool]:
         """Whether the origin gives any single object by its id."""
