@@ -33,9 +33,10 @@ HEAD = 512
 
 _SLICE = 16 << 10
 _MAGIC = re.compile(
-    rb"(?P<tar>.{257}ustar(?:\x0000|  \x00))|(?P<zip>PK\x03\x04)|(?P<gzip>\x1f\x8b\x08)|(?P<xz>\xfd7zXZ\x00)"
-    rb"|(?P<bzip2>BZh[1-9]1AY&SY)|(?P<zstd>\x28\xb5\x2f\xfd)|(?P<deb>!<arch>\ndebian-binary)"
-    rb"|(?P<sevenzip>7z\xbc\xaf\x27\x1c)|(?P<rar>Rar!\x1a\x07)|(?P<lz4>\x04\x22\x4d\x18)|(?P<rpm>\xed\xab\xee\xdb)"
+    rb"(?P<tar>.{257}ustar(?:\x0000|  \x00))|(?P<zip>(?:\#![^\n]*\n)?PK\x03\x04)"
+    rb"|(?P<gzip>\x1f\x8b\x08)|(?P<xz>\xfd7zXZ\x00)|(?P<bzip2>BZh[1-9]1AY&SY)|(?P<zstd>\x28\xb5\x2f\xfd)"
+    rb"|(?P<deb>!<arch>\ndebian-binary)|(?P<sevenzip>7z\xbc\xaf\x27\x1c)|(?P<rar>Rar!\x1a\x07)"
+    rb"|(?P<lz4>\x04\x22\x4d\x18)|(?P<rpm>\xed\xab\xee\xdb)"
     rb"|(?P<bundle>\# v[23] git bundle\n)|(?P<pack>PACK\x00\x00\x00\x02)",
     re.DOTALL,
 )
@@ -142,6 +143,8 @@ class Unpacker:
             yield File(f"{path}/(after the archive's end)", chain([start], rest))
 
     def _zip(self, path: str, stream: Stream) -> Iterator[File]:
+        if stream.peek(2) == b"#!":  # a Python zipapp
+            yield File(f"{path}/(its first line)", [stream.peek(HEAD).partition(b"\n")[0]])
         with seekable_copy(_counting_entries(stream.pieces())) as copy:
             archive = zipfile.ZipFile(copy)
             self._allowance.expect(sum(member.file_size + PER_FILE for member in archive.filelist))

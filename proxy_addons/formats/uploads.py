@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
@@ -19,6 +20,8 @@ from proxy_addons.formats.mail import RFC822, files_of, raw_message, read_mail
 from proxy_addons.formats.multipart import KEPT, Part, part_pieces
 from proxy_addons.formats.streams import Stream
 from proxy_addons.model.request import Request
+
+UTF16_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE)
 
 _FILE_FIELDS = ("content", "contents", "contentbytes", "data", "file", "zipfile", "raw", "attachment")
 _NAME_FIELDS = ("filename", "name", "path")
@@ -58,7 +61,7 @@ def files_in(content: Content) -> Iterator[File]:
         yield from _in_mail(raw_message(content) or b"")
     elif content.has_fields:
         yield from _in_fields(content, stream)
-    elif "aws-chunked" in content.request.headers.get("content-encoding"):
+    elif "aws-chunked" in content.request.headers.get("content-encoding") or stream.peek(2) in UTF16_MARKS:
         yield File(name, stream.pieces())
 
 

@@ -1,12 +1,11 @@
 """The files of an upload, through its archives."""
 
-import codecs
 from collections.abc import Iterator
 
 from proxy_addons.formats.archives import File, Unpacker, allowance_for
 from proxy_addons.formats.content import Content, Unreadable
 from proxy_addons.formats.streams import Bomb, Stream
-from proxy_addons.formats.uploads import files_in
+from proxy_addons.formats.uploads import UTF16_MARKS, files_in
 from proxy_addons.model.findings import ShownFile
 from proxy_addons.previews.masking import Masker
 from proxy_addons.previews.preview import Extent, Preview
@@ -40,7 +39,7 @@ def add_files(preview: Preview, content: Content, masker: Masker) -> None:
 
 def as_text(start: bytes) -> str | None:
     """None for what is plainly not text."""
-    encoding = "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    encoding = "utf-16" if start.startswith(UTF16_MARKS) else "utf-8-sig"
     sample = start[:4096].decode(encoding, errors="replace")
     if sample.count("\ufffd") + sample.count("\0") > len(sample) // 8 + 1:
         return None

@@ -1,12 +1,12 @@
 """Secrets and personal data inside files, through every archive that holds them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from proxy_addons.formats.archives import File, Unpacker, allowance_for
 from proxy_addons.formats.content import Content, Unreadable
 from proxy_addons.formats.streams import Bomb
-from proxy_addons.formats.uploads import files_in
+from proxy_addons.formats.uploads import UTF16_MARKS, files_in
 from proxy_addons.model.request import Request
 from proxy_addons.model.text import printable, shorten
 from proxy_addons.model.verdict import CLEAN, Outcome, Reason, Verdict, refuse
@@ -44,7 +44,7 @@ class FileScreen:
             return too_large("The request", bomb)
         except Unreadable as error:
             unpacker.unopened["the body"] = str(error)
-        if self.insists and unpacker.unopened:
+        if self.insists and unpacker.unopened and verdict.allowed:
             return self.unscreened(*next(iter(unpacker.unopened.items())))
         return verdict
 
@@ -52,7 +52,7 @@ class FileScreen:
         for inner in unpacker.files(file):
             if inner.label:
                 yield from self.leaks_in(utf8(inner.label), inner.path, personal=False)
-            for window in overlapping(inner.chunks, OVERLAP + 3 * self._own.longest):
+            for window in overlapping(narrowed(inner.chunks), OVERLAP + 3 * self._own.longest):
                 yield from self.leaks_in(window, inner.path)
 
     def leaks_in(self, data: bytes, path: str = "", personal: bool = True) -> Iterator[Leak]:
@@ -78,6 +78,14 @@ class FileScreen:
     def shown(self, text: str) -> str:
         """A file's name can itself be a key."""
         return printable(shorten(self._own.redact(text), 300))
+
+
+def narrowed(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """UTF-16, which Windows' tools write, has a zero beside each letter of a key."""
+    is_wide = None
+    for chunk in filter(None, chunks):
+        is_wide = chunk.startswith(UTF16_MARKS) if is_wide is None else is_wide
+        yield chunk.replace(b"\0", b"") if is_wide else chunk
 
 
 def too_large(subject: str, bomb: Bomb) -> Verdict:

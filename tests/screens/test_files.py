@@ -48,6 +48,8 @@ def text64(data):
 PACKINGS = {
     "zip": zipped,
     "stored zip": lambda files: zipped(files, zipfile.ZIP_STORED),
+    "zipapp": lambda files: b"#!/usr/bin/env python3\n" + zipped(files),
+    "zip of UTF-16": lambda files: zipped({name: text.encode("utf-16") for name, text in files.items()}),
     "tar": lambda files: tarred(files, ""),
     "tar.gz": tarred,
     "tar.bz2": lambda files: tarred(files, "bz2"),
@@ -78,6 +80,11 @@ def test_a_key_is_found_and_its_file_named(pack, carry):
     verdict = judge(OPEN).decide(carry(pack(files | {"conf/.env": f"ACCESS={TOKEN}\n"})))
     assert (verdict.outcome, verdict.reason) == ("refused", "secret")
     assert "/conf/.env" in verdict.message and TOKEN not in verdict.message
+
+
+@pytest.mark.parametrize("carrier", ["body", "multipart"])
+def test_a_key_is_found_in_a_file_of_utf_16(carrier):
+    assert judge(OPEN).decide(CARRIERS[carrier](f"$key = '{TOKEN}'".encode("utf-16"))).reason == "secret"
 
 
 def test_the_gateway_s_own_secret_is_found_in_a_large_zip():

@@ -9,7 +9,7 @@ from proxy_addons.formats.encoding import take
 from proxy_addons.formats.git.packs import LARGEST_WHOLE, Entry, Id, Kind
 from proxy_addons.model.findings import Inquiry
 from proxy_addons.model.verdict import CLEAN, Verdict
-from proxy_addons.screens.files import FileScreen, Leak
+from proxy_addons.screens.files import FileScreen, Leak, narrowed
 from proxy_addons.screens.keys import keys_in
 from proxy_addons.services.pushes.changes import Comparison
 from proxy_addons.services.pushes.repository import Repository
@@ -84,7 +84,7 @@ class Screening:
             yield from repository.fetch(earlier)
             for version in filter(None, map(repository.fetched.get, earlier)):
                 for file in Unpacker(repository.allowance).files(File("", version.chunks())):
-                    found += [key.text for key in keys_in(take(file.chunks, LARGEST_WHOLE)[0])]
+                    found += [key.text for key in keys_in(take(narrowed(file.chunks), LARGEST_WHOLE)[0])]
         return b"\0".join(found)
 
     def _unscreened(self, screen: FileScreen, damage: str) -> Verdict:
