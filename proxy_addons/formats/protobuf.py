@@ -8,7 +8,8 @@ MOST_FIELDS = 100_000
 
 _FIXED_SIZES = {1: 8, 5: 4}
 
-type Value = int | str | dict[str, list[Value]]
+type Value = int | bytes | str | dict[str, list[Value]]
+"""Bytes are a field of fixed size, which may be an integer or a float."""
 
 
 def read_message(data: bytes) -> Value:
@@ -37,12 +38,12 @@ class _Reading:
             if depth < DEEPEST:
                 message: dict[str, list[Value]] = {}
                 for number, field in list(self._fields(data)):
-                    value = field if isinstance(field, int) else self.value(field, depth + 1)
+                    value = self.value(field, depth + 1) if isinstance(field, memoryview) else field
                     message.setdefault(str(number), []).append(value)
                 return message
         return str(data, "utf-8", "backslashreplace")
 
-    def _fields(self, data: memoryview) -> Iterator[tuple[int, int | memoryview]]:
+    def _fields(self, data: memoryview) -> Iterator[tuple[int, int | bytes | memoryview]]:
         at = 0
         while at < len(data):
             self._fields_left -= 1
@@ -52,12 +53,12 @@ class _Reading:
                 raise ValueError
             if kind == 0:
                 whole, at = _varint(data, at)
-                yield number, whole
+                yield number, whole - (whole >> 63 << 64)  # a negative number takes all 64 bits
                 continue
             size, start = (_FIXED_SIZES[kind], at) if kind in _FIXED_SIZES else _varint(data, at)
             if (at := start + size) > len(data):
                 raise ValueError
-            yield number, data[start:at] if kind == 2 else int.from_bytes(data[start:at], "little")
+            yield number, data[start:at] if kind == 2 else bytes(data[start:at])
 
 
 def _varint(data: memoryview, at: int) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import struct
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, get_args
 from urllib.parse import parse_qsl
@@ -9,7 +10,7 @@ from urllib.parse import parse_qsl
 from proxy_addons.formats.content import FORM, MULTIPART, Content, Unreadable, is_json
 from proxy_addons.formats.encoding import Undecodable
 from proxy_addons.formats.grpc import is_grpc, only_message
-from proxy_addons.formats.protobuf import read_message
+from proxy_addons.formats.protobuf import Value, read_message
 
 type Part = Literal["headers", "query", "fields"]
 
@@ -54,9 +55,21 @@ def typed(value: str, shown: str) -> str:
 def _protobuf(content: Content) -> Any:
     """Its fields by their numbers, since the gateway has no schema."""
     try:
-        return read_message(only_message(content.chunks(), content.request.headers.get("grpc-encoding")))
+        message = only_message(content.chunks(), content.request.headers.get("grpc-encoding"))
     except Undecodable as error:
         raise Unreadable(str(error)) from None
+    return _plain(read_message(message))
+
+
+def _plain(value: Value) -> Any:
+    """Only a field that is repeated is a list."""
+    if isinstance(value, dict):
+        return {name: list(map(_plain, it)) if it[1:] else _plain(it[0]) for name, it in value.items()}
+    if isinstance(value, bytes):
+        (real,) = struct.unpack("<d" if len(value) == 8 else "<f", value)
+        words = f"{real:.15g}" if len(value) == 8 else f"{real:.7g}"
+        return _Number(f"{words}, or {int.from_bytes(value, 'little', signed=True)} as an integer")
+    return value
 
 
 def _form(text: str) -> list[tuple[str, str]]:

@@ -32,8 +32,11 @@ def show_as_mail(preview: Preview, content: Content, recipients: Decimal, masker
     if raw := raw_message(content):
         rows = _rows(read_mail(raw), masker) + [row for row in rows if row[0] not in RAW_FIELDS]
     preview.fields = []
+    kinds = {name.removesuffix(".type"): value for name, value in rows if name.endswith(".type")}
     for name, value in rows:
         plain = re.sub(r"\[\d+]|\.member\.\d+", "", name).removeprefix(".")
+        if plain == "content.value" and kinds.get(name.removesuffix(".value")) == "text/html":  # SendGrid's
+            plain = "html"
         if label := next((label for label, pattern in _PATTERNS.items() if pattern.fullmatch(plain)), None):
             found[label].append(value)
         else:

@@ -26,7 +26,7 @@ _LABELLED = re.compile(CREDENTIAL_NAME.pattern.replace("$", "").replace("^", "")
 
 
 def mask(value: str) -> str:
-    return f"(masked, {len(value):,} characters)"
+    return f"(masked, {len(value):,} character{'s' * (len(value) != 1)})"
 
 
 def inert(text: str) -> str:

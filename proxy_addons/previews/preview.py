@@ -106,7 +106,7 @@ def _files(files: list[ShownFile], room: int, omitted: list[str]) -> list[ShownF
     for number, file in enumerate(files[:most], 1):
         share = left if number == len(files) else left // 2
         if len(file.text) > share:
-            start = file.text[:share]
+            start = file.text[:share] if share >= 4 * _ROW else ""  # a line or two would tell nothing
             file = replace(file, text=start.rpartition("\n")[0] or start, whole=False)
         left -= len(file.text)
         kept.append(file)

@@ -42,6 +42,8 @@ def _in_words(update: RefUpdate) -> str:
         Move.FORCE: f"Force push from {update.old[:12]} to {update.new[:12]}",
         None: f"Update from {update.old[:12]} to {update.new[:12]}",
     }[update.move]
+    if update.move is Move.CREATE and update.paths is not None and not update.gained:
+        return f"{what}, which another branch has"
     counts = [_counted(update.gained, "commit")] * bool(update.gained)
     counts += [_counted(len(update.paths), "file")] if update.paths else []
     return ", ".join([what, *counts])

@@ -1,5 +1,6 @@
 import base64
 import json
+import struct
 from email.message import EmailMessage
 
 import pytest
@@ -53,10 +54,17 @@ def test_values_of_different_types_look_different():
 
 
 def test_a_grpc_call_shows_its_fields():
-    assert shown(ask(URL, grpc.framed(b"\x0a\x03a b\x10\x07"), "application/grpc")).fields == [
-        ("1[0]", "a b"),
-        ("2[0]", "7"),
-    ]
+    numbers = b"\x29" + struct.pack("<d", 19.99) + b"\x30" + b"\xff" * 9 + b"\x01"
+    message = b"\x0a\x03a b\x10\x07\x1a\x03\x0a\x017\x22\x01a\x22\x01b" + numbers
+    assert dict(shown(ask(URL, grpc.framed(message), "application/grpc")).fields) == {
+        "1": "a b",
+        "2": "7",
+        "3.1": '"7"',
+        "4[0]": "a",
+        "4[1]": "b",
+        "5": "19.99, or 4626319902466574909 as an integer",
+        "6": "-1",
+    }
 
 
 def test_packages_list_their_files_and_text_can_be_read():
@@ -135,6 +143,12 @@ def test_mail_shows_as_mail(request_):
     }
     assert preview.text == "Grüße"
     assert [(file.path, file.text.strip()) for file in preview.files] == [("q4.csv", "sku,price")]
+
+
+def test_sendgrid_s_html_is_kept_apart_from_its_text():
+    content = [{"type": "text/plain", "value": "Hello"}, {"value": "<p>Hello</p>", "type": "text/html"}]
+    preview = shown(ask("POST api.sendgrid.com/v3/mail/send", {"content": content}))
+    assert (preview.text, [file.text for file in preview.files]) == ("Hello", ["<p>Hello</p>"])
 
 
 def test_a_long_value_can_t_push_the_others_off_the_card():

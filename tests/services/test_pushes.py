@@ -71,6 +71,28 @@ def test_a_fast_forward_shows_its_commits_and_diff(any_forge):
     assert preview.warnings == preview.omitted == []
 
 
+def test_a_file_and_the_folders_round_it_can_all_be_deltas(any_forge):
+    forge, folders = any_forge, ("", "src/", "src/shop/")
+    forge.commit("Fill", {f"{folder}file{n}": str(n) for folder in folders for n in range(20)})
+    forge.publish()
+    forge.commit("Raise one price", {FILE: RAISED})
+    assert verdict_on(forge, forge.push()).allowed
+    assert "+item_200 = 9001" in shown(forge, forge.push()).files[0].text
+
+
+def test_a_moved_file_shows_only_what_changed_in_it(forge):
+    forge.commit("More", {"old/__init__.py": "a = 1\n", "run.bat": "go\r\n"})
+    forge.publish()
+    moves = {FILE: None, "lib/prices.py": RAISED, "README": None, "docs/index": "A shop.\n"}
+    forge.commit("Move", moves | {"old/__init__.py": None, "new/__init__.py": "b = 2\n", "run.bat": "go\n"})
+    assert [(file.path, file.remark) for file in shown(forge, forge.push()).files] == [
+        ("docs/index", "moved from README"),
+        ("lib/prices.py", f"moved from {FILE}, +1 -1"),
+        ("new/__init__.py", "moved from old/__init__.py, +1 -1"),
+        ("run.bat", "changed, +1 -1, with other line endings"),
+    ]
+
+
 def test_a_repository_of_sha256_objects(tmp_path):
     forge = Forge(tmp_path, object_format="sha256")
     forge.commit("Raise one price", {FILE: RAISED})
@@ -115,6 +137,7 @@ def test_a_new_branch_is_compared_with_the_other_branches(any_forge):
     forge.publish("HEAD~:refs/heads/main")
     assert verdict_on(forge, forge.push("agent/a"), RULES).rule.name == "own"
     assert dict(shown(forge, forge.push("agent/a")).facts)["agent/a"].startswith("New branch")
+    assert "which another branch has" in dict(shown(forge, forge.push("copy", "HEAD~")).facts)["copy"]
 
 
 def test_a_deletion_names_what_no_other_branch_has(any_forge):
