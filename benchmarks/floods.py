@@ -12,8 +12,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 
+from websockets.sync.client import connect
+from websockets.sync.server import ServerConnection, serve
+
 from benchmarks.proxies import content, loads
 from benchmarks.proxies.contenders import Proxy
+from proxy_addons.formats import grpc
+from tests.lab.http2 import End
 from tests.lab.network import PUBLIC
 
 HOST = content.URL.removeprefix("https://")
@@ -30,6 +35,12 @@ FLOODS: dict[str, Flood] = {}
 def flood(function: Flood) -> Flood:
     FLOODS[function.__name__] = function
     return function
+
+
+@flood
+def none(_: Proxy) -> None:
+    """None"""
+    time.sleep(FOREVER)
 
 
 @flood
@@ -62,6 +73,23 @@ def reads(proxy: Proxy) -> None:
 
 
 @flood
+def streams(proxy: Proxy) -> None:
+    """Reads on 250 HTTP/2 streams"""
+    trust = ssl.create_default_context(cafile=proxy.ca)
+    trust.set_alpn_protocols(["h2"])
+    client = End(_tunnel(proxy, HOST, trust), client_side=True)
+    head = {":method": "GET", ":scheme": "https", ":authority": HOST, ":path": "/files/page.html"}
+    while True:
+        for _ in range(250):
+            client.h2.send_headers(client.h2.get_next_available_stream_id(), head.items(), end_stream=True)
+        client.flush()
+        while client.h2.open_outbound_streams:
+            client.step()
+        assert {stream.outcome for stream in client.streams.values()} == {(200, None)}
+        client.streams.clear()
+
+
+@flood
 def refusals(proxy: Proxy) -> None:
     """Refused writes on 64 connections"""
     os.execvp("hey", ["hey", "-z", "1h", "-c", "64", "-m", "POST", "-d", "a=1", "-x", proxy.url, loads.PAGE])
@@ -90,6 +118,28 @@ def chunks(proxy: Proxy) -> None:
 def events(proxy: Proxy) -> None:
     """Bursts of 20,000 events"""
     _answers(proxy, b"text/event-stream", [b'data: {"text": "word %d"}\n\n' % n for n in range(20_000)])
+
+
+@flood
+def messages(proxy: Proxy) -> None:
+    """Bursts of 20,000 WebSocket messages"""
+
+    def burst(connection: ServerConnection) -> None:
+        for _ in connection:
+            connection.socket.sendall(b"\x81\x02hi" * 20_000)
+
+    with serve(burst, PUBLIC, 80, ping_interval=None) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        with connect(f"ws://{HOST}/socket", proxy=proxy.url, ping_interval=None) as client:
+            while True:
+                client.send("more")
+                assert {client.recv() for _ in range(20_000)} == {"hi"}
+
+
+@flood
+def binary(proxy: Proxy) -> None:
+    """gRPC answers of 4 MB of binary data"""
+    _answers(proxy, b"application/grpc", [grpc.framed(b"\n\x80\x80\x80\x02" + os.urandom(4 << 20))])
 
 
 @flood

@@ -18,32 +18,34 @@ from benchmarks.floods import FLOODS, GATHERING, HOST, Flood
 from benchmarks.proxies import content, loads
 from benchmarks.proxies.contenders import Proxy, holdgate
 from benchmarks.proxies.network import sealed
+from proxy_addons.engine import reclaiming
 from tests.lab.postgres import Postgres
 
 REFUNDS = {"name": "refunds", "host": HOST, "path": "/refunds", "action": "hold"}
+SOCKETS = {"name": "sockets", "host": HOST, "path": "/socket", "websocket": True, "action": "allow"}
 OTHER_AGENT = "127.0.0.9"
-PACE = 0.05
+PACE = 0.025
 """Seconds between the other agent's reads."""
 
 
 def beside(work: Path, flood: Flood, seconds: float, workers: int) -> None:
     """A row of the table. The floods run at a low priority, as they would on another machine."""
-    with holdgate(work, workers, rules=[REFUNDS], approvals={"wait": "10m"}) as proxy:
-        alone = _reads(proxy, seconds / 3)
+    with holdgate(work, workers, rules=[REFUNDS, SOCKETS], approvals={"wait": "10m"}) as proxy:
+        _reads(proxy, 10 * PACE)  # so that nothing is done for the first time
+        before = proxy.megabytes("VmRSS", max)
         process = multiprocessing.get_context("fork").Process(target=lambda: (os.nice(19), flood(proxy)))
         process.start()
         try:
             times = _reads(proxy, seconds)
             while GATHERING.is_set() and process.is_alive():
-                times += _reads(proxy, seconds / 3)
+                times += _reads(proxy, 1)
             assert process.is_alive(), "the flood has stopped"
         finally:
             process.kill()
             process.join()
-        time.sleep(seconds / 2)
-        figures = [
-            f"{value * 1000:.1f} ms" for value in (median(alone), _p99(alone), median(times), _p99(times))
-        ]
+        if proxy.megabytes("VmRSS", max) > 1.25 * before:
+            time.sleep(reclaiming.SECONDS + 1)
+        figures = [f"{value * 1000:.1f} ms" for value in (median(times), _p99(times))]
         memory = [f"{proxy.megabytes(field, max):.0f} MB" for field in ("VmHWM", "VmRSS")]
         print("|", " | ".join([flood.__doc__ or "", *figures, *memory]), "|", flush=True)
 
@@ -119,7 +121,7 @@ def main() -> None:
     names = [*FLOODS, *OTHERS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "strains", nargs="*", metavar="STRAIN", help=f"default: all but soak, of {' '.join(names)}"
+        "strains", nargs="*", metavar="STRAIN", help=f"default: every flood. Any of {' '.join(names)}"
     )
     parser.add_argument("--seconds", type=float, default=30, help="of each flood")
     parser.add_argument("--minutes", type=float, default=10, help="of the soak")
@@ -131,8 +133,8 @@ def main() -> None:
     with sealed(content.prepare()) as work, ExitStack() as running:
         if postgres := options.postgres and Postgres(work).start():
             running.callback(postgres.stop)
-        print("| Flood | Idle median | Idle p99 | Median | p99 | Peak memory | After |\n" + "|---" * 7 + "|")
-        for name in options.strains or names[:-1]:
+        print("| Flood | Median | p99 | Peak memory | After |\n" + "|---" * 5 + "|")
+        for name in options.strains or FLOODS:
             if postgres:
                 os.environ["HOLDGATE_DATABASE_URL"] = postgres.new_database()
             if name in FLOODS:
