@@ -17,8 +17,10 @@ rules:
     ref: agent/*
     action: allow
 tests:
-  - {method: POST, url: "https://api.stripe.com/v1/refunds", body: amount=2000, expect: allow, rule: café}
-  - {method: POST, url: "https://api.stripe.com/v1/refunds", body: amount=2001, expect: hold}
+  - {method: POST, url: "https://api.stripe.com/v1/refunds", body: "charge=ch_1&amount=2000", currency: usd,
+     expect: allow, rule: café}
+  - {method: POST, url: "https://api.stripe.com/v1/refunds", body: "charge=ch_1&amount=2001", currency: usd,
+     expect: hold}
   - {url: "https://github.com/acme/app", push: agent/fix, expect: allowed}
   - {name: private, url: "http://10.0.0.1/", expect: refused, reason: address}
 """

@@ -94,8 +94,8 @@ def test_scripts_are_read_as_editors_save_them(holdgate):
 def test_the_slow_libraries_are_not_imported(holdgate, files):
     imports = holdgate("check", "command", "ls", files=files, python=["-X", "importtime"]).stderr
     assert "tree_sitter" in imports
-    assert "pydantic" not in imports
-    assert "mitmproxy" not in imports
+    assert ("pydantic" in imports) == bool(files)  # only a policy needs it
+    assert [name for name in ("mitmproxy", "sqlalchemy", "httpx", "cryptography") if name in imports] == []
 
 
 SCRIPTS = [
