@@ -24,6 +24,8 @@ from tests.lab.network import PUBLIC
 HOST = content.URL.removeprefix("https://")
 FOREVER = 3600
 
+BEGUN = multiprocessing.get_context("fork").Event()
+"""Set when a flood has been prepared. The measuring starts then."""
 GATHERING = multiprocessing.get_context("fork").Event()
 """Set while a crowd is still arriving. The measuring goes on until it is whole."""
 
@@ -40,6 +42,7 @@ def flood(function: Flood) -> Flood:
 @flood
 def none(_: Proxy) -> None:
     """None"""
+    BEGUN.set()
     time.sleep(FOREVER)
 
 
@@ -55,7 +58,7 @@ def idle(proxy: Proxy) -> None:
     GATHERING.set()
     with ExitStack() as opened:
         for _ in range(6000):
-            opened.enter_context(socket.create_connection(("127.0.0.1", proxy.port)))
+            opened.enter_context(_connect(proxy))
         GATHERING.clear()
         time.sleep(FOREVER)
 
@@ -69,7 +72,7 @@ def waiting(proxy: Proxy) -> None:
 @flood
 def reads(proxy: Proxy) -> None:
     """Reads on 64 connections"""
-    os.execvp("hey", ["hey", "-z", "1h", "-c", "64", "-x", proxy.url, loads.PAGE])
+    _hey(proxy)
 
 
 @flood
@@ -92,7 +95,7 @@ def streams(proxy: Proxy) -> None:
 @flood
 def refusals(proxy: Proxy) -> None:
     """Refused writes on 64 connections"""
-    os.execvp("hey", ["hey", "-z", "1h", "-c", "64", "-m", "POST", "-d", "a=1", "-x", proxy.url, loads.PAGE])
+    _hey(proxy, "-m", "POST", "-d", "a=1")
 
 
 @flood
@@ -131,6 +134,7 @@ def messages(proxy: Proxy) -> None:
     with serve(burst, PUBLIC, 80, ping_interval=None) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         with connect(f"ws://{HOST}/socket", proxy=proxy.url, ping_interval=None) as client:
+            BEGUN.set()
             while True:
                 client.send("more")
                 assert {client.recv() for _ in range(20_000)} == {"hi"}
@@ -178,15 +182,25 @@ def silence(proxy: Proxy) -> None:
                 HOST.encode(),
                 order,
             )
-            opened.enter_context(socket.create_connection(("127.0.0.1", proxy.port))).sendall(request)
+            opened.enter_context(_connect(proxy)).sendall(request)
         while True:
             time.sleep(1)
             for draft in json.load(ask(proxy.port + 1, "GET", "/api/holds?state=held", token))["items"]:
                 ask(proxy.port + 1, "POST", f"/api/holds/{draft['id']}/approve", token)
 
 
+def _connect(proxy: Proxy) -> socket.socket:
+    BEGUN.set()
+    return socket.create_connection(("127.0.0.1", proxy.port))
+
+
+def _hey(proxy: Proxy, *options: str) -> None:
+    BEGUN.set()
+    os.execvp("hey", ["hey", "-z", "1h", "-c", "64", *options, "-x", proxy.url, loads.PAGE])
+
+
 def _tunnel(proxy: Proxy, host: str, trust: ssl.SSLContext | None = None) -> ssl.SSLSocket:
-    connection = socket.create_connection(("127.0.0.1", proxy.port))
+    connection = _connect(proxy)
     connection.sendall(f"CONNECT {host}:443 HTTP/1.1\r\n\r\n".encode())
     connection.recv(4096)
     return (trust or ssl.create_default_context(cafile=proxy.ca)).wrap_socket(
@@ -223,6 +237,7 @@ def _answers(proxy: Proxy, kind: bytes, pieces: list[bytes]) -> None:
     with _origin(lambda connection: connection.sendall(answer)):
         while True:
             client = http.client.HTTPConnection("127.0.0.1", proxy.port)
+            client.sock = _connect(proxy)
             client.request("GET", f"http://{HOST}/")
             assert client.getresponse().read() == b"".join(pieces)
 

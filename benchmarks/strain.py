@@ -14,7 +14,7 @@ from statistics import median, quantiles
 
 import httpx
 
-from benchmarks.floods import FLOODS, GATHERING, HOST, Flood
+from benchmarks.floods import BEGUN, FLOODS, GATHERING, HOST, Flood
 from benchmarks.proxies import content, loads
 from benchmarks.proxies.contenders import Proxy, holdgate
 from benchmarks.proxies.network import sealed
@@ -34,8 +34,10 @@ def beside(work: Path, flood: Flood, seconds: float, workers: int) -> None:
         _reads(proxy, 10 * PACE)  # so that nothing is done for the first time
         before = proxy.megabytes("VmRSS", max)
         process = multiprocessing.get_context("fork").Process(target=lambda: (os.nice(19), flood(proxy)))
+        BEGUN.clear()
         process.start()
         try:
+            assert BEGUN.wait(120), "the flood has not begun"
             times = _reads(proxy, seconds)
             while GATHERING.is_set() and process.is_alive():
                 times += _reads(proxy, 1)

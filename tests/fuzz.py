@@ -18,14 +18,17 @@ if __name__ == "__main__":
 
 import brotli
 from mitmproxy import connection, http, options
+from mitmproxy.net.http.http1 import read_request_head
 from mitmproxy.proxy import commands, events
 from mitmproxy.proxy.context import Context
 from mitmproxy.proxy.layers.http._events import RequestEndOfMessage, RequestHeaders
 
 from proxy_addons.commands import Checker, Language
 from proxy_addons.decision.judge import Judge
+from proxy_addons.engine import http2_heads
 from proxy_addons.engine.http1 import FromClient, FromOrigin
 from proxy_addons.engine.messages import request_head
+from proxy_addons.formats import grpc, protobuf
 from proxy_addons.formats.content import FORM, Content, Unreadable
 from proxy_addons.formats.encoding import Undecodable, decode, take, zstd
 from proxy_addons.formats.readings import readings
@@ -96,6 +99,21 @@ def http1(side, size, data):
                 queue.clear()
 
 
+def http2_head(read, data):
+    """Fields are parted by bars. A request that is accepted must be the same single request in HTTP/1."""
+    head = read([line.partition(b" ")[::2] for line in data.split(b"|")])
+    if isinstance(head, http.Request):
+        line = b"%s %s HTTP/1.1\r\n" % (head.data.method, head.data.path)
+        again = read_request_head((line + bytes(head.headers)).removesuffix(b"\r\n").split(b"\r\n"))
+        assert (again.data.path, len(again.headers.fields)) == (head.data.path, len(head.headers.fields))
+
+
+def grpc_stream(size, data):
+    unframer = grpc.Unframer("gzip")
+    messages = [b"".join(each) for piece in pieces(data, size) for each in unframer.feed(piece)]
+    assert messages == [b"".join(each) for each in grpc.Unframer("gzip").feed(data)]
+
+
 def url(base, data):
     target = Target.parse(as_text(data), base)
     assert Target.parse(target.url).origin == target.origin
@@ -148,6 +166,8 @@ FIELDS = [
 MAIL = "To: A <a@b.com>, c@d.com\r\nBcc: =?utf-8?q?e?= <e@f.com>\r\nSubject: Hi\r\n\r\nHello"
 GMAIL, REPOSITORY = "POST gmail.googleapis.com", "POST github.com/a/b.git"
 FILES = [{"path": "a", "content": "b"}]
+PROTOBUF = b"\n\x07\n\x05hello\x10\x96\x01\x1d1234\x22\x02\xff\0"
+PACKED = gzip.compress(PROTOBUF, mtime=0)
 
 PARSERS = {
     "commands": Parser(script, strings_in("commands/test_*.py"), ways=list(Language)),
@@ -164,6 +184,25 @@ PARSERS = {
             for body in BODIES
         ],
         ways=[1, 7, 9999],
+    ),
+    "http2-heads": Parser(
+        http2_head,
+        [
+            ":method GET|:scheme https|:authority a.com|:path /a?b|cookie a=1|cookie b=2|content-length 2",
+            ":status 200|content-length 2|link </a>",
+            "grpc-status 0",
+        ],
+        (http2_heads.BadHead,),
+        [http2_heads.read_request, http2_heads.read_response, http2_heads.read_trailers],
+    ),
+    "grpc": Parser(
+        grpc_stream,
+        [grpc.framed(PROTOBUF) * 2, b"\1" + grpc.framed(PACKED)[1:] + grpc.framed(b"")],
+        (Undecodable,),
+        [1, 7, 9999],
+    ),
+    "protobuf": Parser(
+        lambda read, data: read(data), [PROTOBUF], ways=[protobuf.read_message, protobuf.strings_in]
     ),
     "urls": Parser(
         url,

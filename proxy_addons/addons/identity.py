@@ -17,6 +17,11 @@ _UNKNOWN = refuse(
 )
 
 
+def credentials_of(flow: Flow) -> str:
+    tunnel = flow.arrival.tunnel
+    return tunnel.proxy_authorization if tunnel else flow.arrival.headers.get("proxy-authorization")
+
+
 class Identity:
     def __init__(self, store: AsyncStore) -> None:
         self._strangers = Strangers(store)
@@ -37,8 +42,7 @@ class Identity:
         """A client that has yet to be challenged for its password is no stranger."""
         if flow.principal.run:
             return True
-        tunnel, headers = flow.arrival.tunnel, flow.arrival.headers
-        credentials = tunnel.proxy_authorization if tunnel else headers.get("proxy-authorization")
+        credentials = credentials_of(flow)
         if principal := flow.config.directory.identify(flow.client_conn.peername[0], credentials):
             flow.egress = Request(flow.egress.method, flow.egress.target, principal=principal)
         elif flow.arrival.target not in _OPEN and (credentials or not flow.config.directory.takes_passwords):

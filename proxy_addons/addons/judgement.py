@@ -1,14 +1,11 @@
 """Asks the judge: about the head alone while a body is still unread, then about the whole request."""
 
 from dataclasses import replace
-from functools import partial
 
 from proxy_addons.addons.lookups import Lookups
 from proxy_addons.addons.user import held_by_addon
 from proxy_addons.decision.judge import as_sent
-from proxy_addons.decision.streams import as_request
 from proxy_addons.engine.flow import Flow, Source
-from proxy_addons.model.request import Message
 from proxy_addons.model.target import INTERNAL
 from proxy_addons.model.verdict import Outcome, Reason, Stop, refuse
 from proxy_addons.runtime.threads import off_loop_if_large
@@ -45,10 +42,3 @@ class Judgement:
         if flow.source is Source.LOOKUP and (flow.writes or not flow.verdict.allowed):
             raise Stop(refuse(Reason.RULE, "The gateway's own read is not allowed, and is never held."))
         flow.egress = as_sent(flow.egress, flow.verdict)
-
-    async def message(self, flow: Flow, message: Message) -> None:
-        if message.outward:
-            decide = partial(flow.config.judge.decide_message, flow.verdict)
-            verdict = await off_loop_if_large(decide, as_request(flow.egress, message))
-            if not verdict.allowed:
-                raise Stop(verdict)

@@ -14,11 +14,11 @@ type Value = int | bytes | str | dict[str, list[Value]]
 
 def read_message(data: bytes) -> Value:
     """What is not a message, or is past the limits, is given as text."""
-    return _Reading().value(memoryview(data), 0)
+    return _Reading("backslashreplace").value(memoryview(data), 0)
 
 
 def strings_in(data: bytes) -> list[str]:
-    values = [read_message(data)]
+    values = [_Reading("ignore").value(memoryview(data), 0)]  # escapes take ten times as long
     for value in values:  # grows as it is walked
         if isinstance(value, dict):
             values += (each for repeated in value.values() for each in repeated)
@@ -26,13 +26,13 @@ def strings_in(data: bytes) -> list[str]:
 
 
 class _Reading:
-    def __init__(self) -> None:
-        self._fields_left = MOST_FIELDS
+    def __init__(self, errors: str) -> None:
+        self._errors, self._fields_left = errors, MOST_FIELDS
 
     def value(self, data: memoryview, depth: int) -> Value:
         """The wire format does not tell a string from a message. What prints is taken for a string."""
         with suppress(UnicodeError):
-            if depth and (text := str(data, "utf-8")).isprintable():
+            if depth and _prints(text := str(data, "utf-8")):
                 return text
         with suppress(ValueError, IndexError):
             if depth < DEEPEST:
@@ -41,7 +41,7 @@ class _Reading:
                     value = self.value(field, depth + 1) if isinstance(field, memoryview) else field
                     message.setdefault(str(number), []).append(value)
                 return message
-        return str(data, "utf-8", "backslashreplace")
+        return str(data, "utf-8", self._errors)
 
     def _fields(self, data: memoryview) -> Iterator[tuple[int, int | bytes | memoryview]]:
         at = 0
@@ -59,6 +59,11 @@ class _Reading:
             if (at := start + size) > len(data):
                 raise ValueError
             yield number, data[start:at] if kind == 2 else bytes(data[start:at])
+
+
+def _prints(text: str) -> bool:
+    """A line break at the very start is rather the tag of field 1."""
+    return text[:1].isprintable() and text.replace("\n", "").replace("\r", "").replace("\t", "").isprintable()
 
 
 def _varint(data: memoryview, at: int) -> tuple[int, int]:

@@ -14,6 +14,7 @@ from proxy_addons.addons.internal import Internal
 from proxy_addons.addons.judgement import Judgement
 from proxy_addons.addons.lfs import LfsPushes, LfsTickets
 from proxy_addons.addons.lookups import Lookups
+from proxy_addons.addons.messages import Messages
 from proxy_addons.addons.minting import MintedElsewhere, MintedInTime
 from proxy_addons.addons.rates import Rates
 from proxy_addons.addons.record import Record
@@ -29,9 +30,12 @@ from proxy_addons.addons.user import UserAddons, UserAddonsInbound
 from proxy_addons.agent_api.routes import AgentApi
 from proxy_addons.agent_api.tools import Send, ToolRunner
 from proxy_addons.runtime.async_store import AsyncStore
+from proxy_addons.runtime.config import CurrentConfig
 
 
-def chain(store: AsyncStore, ca: bytes, own_ports: Collection[int], send: Send) -> list[object]:
+def chain(
+    store: AsyncStore, current: CurrentConfig, ca: bytes, own_ports: Collection[int], send: Send
+) -> list[object]:
     addresses = Addresses(own_ports)
     record, tokens = Record(), store.blocking.tokens
     return [
@@ -45,6 +49,7 @@ def chain(store: AsyncStore, ca: bytes, own_ports: Collection[int], send: Send) 
         GitServers(store),
         LfsTickets(store),
         Judgement(Lookups(store, send)),
+        Messages(current),
         LfsPushes(store),
         Rates(store),
         MintedInTime(tokens),

@@ -37,7 +37,7 @@ class Proxy:
         shares = Shares(lambda: current.policy.budgets, options.state)
         self._store = AsyncStore(blocking, shares)
         self._engine = Engine(current, shares)
-        self._addons = chain(self._store, authority.pem, options.own_ports, self._engine.send)
+        self._addons = chain(self._store, current, authority.pem, options.own_ports, self._engine.send)
         self._engine.add(*self._addons, Tls(authority, lambda: current.config.origin_tls))
 
     def drafts_changed(self) -> None:

@@ -13,6 +13,7 @@ from websockets.sync.client import connect
 from websockets.sync.server import serve
 from websockets.uri import parse_uri
 
+from proxy_addons.formats.protobuf import strings_in
 from tests.lab.http2 import Client
 from tests.lab.namespace import add_address
 from tests.lab.network import until
@@ -120,3 +121,19 @@ def test_each_model_call_on_a_socket_counts_against_the_rate(gateway, heard):
         answers = iter(lambda: ask(socket, json.dumps({"model": "m"})), None)
         assert any("is limited to 5 requests" in next(answers) for _ in range(11))
     assert heard
+
+
+def test_a_message_is_judged_by_the_policy_in_force(gateway, heard):
+    gate = gateway(rules=[SOCKETS])
+    with dial(gate, CHAT) as first, dial(gate, CHAT) as second, dial(gate, CHAT) as third:
+        gate.reload(rules=[SOCKETS | {"limits": {"request_body": 10}}])
+        assert ask(first, "short") == "short" and "over" in ask(first, "rather too long")
+        gate.reload(rules=[SOCKETS | {"action": "hold"}])
+        assert "policy has changed" in ask(second, "held")
+        gate.reload(rules=[SOCKETS], agents=[{"name": "another", "addresses": "127.0.0.9"}])
+        assert "policy has changed" in ask(third, "removed")
+    assert heard == ["short"]
+
+
+def test_text_of_several_lines_is_not_taken_for_fields():
+    assert strings_in(b"\n\x0a\n\x08hi(a(b(\n") == ["hi(a(b(\n"]
