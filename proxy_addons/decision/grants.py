@@ -26,6 +26,8 @@ def is_approval_of(grant: Grant, twin: Draft) -> bool:
 def covers(grant: Grant, verdict: Verdict) -> bool:
     operation = verdict.operation
     assert operation
+    if any(map(_may_need_others, [verdict, *(step.verdict for step in verdict.steps)])):
+        return False
     if grant.operation == PRESET:
         return grant.target == operation.routine_in
     if (grant.rule, grant.operation) != (verdict.rule and verdict.rule.name, operation.name):
@@ -52,6 +54,12 @@ def is_grantable(draft: Draft) -> bool:
     """False if a grant would have no bound, or would cover nothing."""
     unreadable = "Infinity" in (draft.amount, draft.recipients)
     return not (draft.once or unreadable or _is_unmeasured(draft.operation, bool(draft.money), draft.amount))
+
+
+def _may_need_others(verdict: Verdict) -> bool:
+    """Read another way, the request falls to a rule whose approvers had no say in this rule's grants."""
+    own = verdict.rule and verdict.rule.approvers
+    return any((rival and rival.approvers) != own for rival in verdict.rivals)
 
 
 def _has_steps(grant: Grant) -> bool:
