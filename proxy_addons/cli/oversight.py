@@ -30,7 +30,11 @@ _APPROVERS: Columns = {
 group_option = click.option(
     "--group", "groups", multiple=True, help="A group that rules can name. Repeat it for more."
 )
-read_only_option = click.option("--read-only", is_flag=True, help="They see everything, and decide nothing.")
+read_only_option = click.option(
+    "--read-only/--may-decide",
+    default=None,
+    help="A read-only approver sees everything, and decides nothing.",
+)
 
 
 def is_bare() -> bool:
@@ -88,7 +92,7 @@ def approvers(remote: Remote, as_json: bool) -> None:
 @group_option
 @read_only_option
 @with_remote
-def add(remote: Remote, name: str, groups: tuple[str, ...], read_only: bool) -> None:
+def add(remote: Remote, name: str, groups: tuple[str, ...], read_only: bool | None) -> None:
     """Add an approver, and print their token this once."""
     say(remote.call("POST", "approvers", body={"name": name, **_role(groups, read_only)})["token"])
 
@@ -98,14 +102,20 @@ def add(remote: Remote, name: str, groups: tuple[str, ...], read_only: bool) -> 
 @group_option
 @read_only_option
 @with_remote
-def change(remote: Remote, name: str, groups: tuple[str, ...], read_only: bool) -> None:
-    """Replace an approver's groups and role. Their token stays."""
-    remote.call("PUT", "approvers", name, body=_role(groups, read_only))
+def change(remote: Remote, name: str, groups: tuple[str, ...], read_only: bool | None) -> None:
+    """Change an approver's groups, role or both. The rest stays. `--group ''` leaves them in no group."""
+    if not (changes := _role(groups, read_only)):
+        raise click.UsageError("Give --group, --read-only or --may-decide.")
+    named = (it for it in remote.items("approvers") if it["name"] == name)
+    kept = {key: person[key] for person in named for key in ("groups", "read_only")}
+    remote.call("PUT", "approvers", name, body=kept | changes)
     say("Changed.")
 
 
-def _role(groups: tuple[str, ...], read_only: bool) -> dict[str, object]:
-    return {"groups": [name for given in groups for name in given.split(",")], "read_only": read_only}
+def _role(groups: tuple[str, ...], read_only: bool | None) -> dict[str, object]:
+    """Only what was given."""
+    names = [name for given in groups for name in given.split(",") if name] if groups else None
+    return {key: value for key, value in (("groups", names), ("read_only", read_only)) if value is not None}
 
 
 @approvers.command()

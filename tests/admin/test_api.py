@@ -7,7 +7,7 @@ import pytest
 
 from proxy_addons import Guard
 from tests.admin.people import PAYOUTS
-from tests.lab.shop import API, RULES, WWW, held, refund
+from tests.lab.shop import API, REFUNDS, RULES, WWW, held, refund
 
 
 def test_every_route_needs_a_token(shop):
@@ -32,9 +32,21 @@ def test_a_read_only_approver_changes_nothing_until_given_a_role(gateway):
             assert answer.status_code == (200 if path == "/api/links" else 403), path
 
     gate.cli("approvers", "set", "auditor", "--group", "legal, finance")
+    assert gate.cli("approve", hold, env=env).stderr == "Error: You may look, but not decide.\n"
+    gate.cli("approvers", "set", "auditor", "--may-decide")
     assert re.search(r"auditor +decide +token +finance, legal", gate.cli("approvers").stdout)
     assert "still held" in gate.cli("approve", hold, env=env).stdout
     assert "1 of 2 approvals from finance: auditor." in gate.cli("show", hold).stdout
+    gate.cli("approvers", "set", "auditor", "--group", "")
+    assert "Only finance" in gate.api("POST", f"/holds/{hold}/approve", headers=headers).json()["detail"]
+
+
+def test_one_person_s_grant_does_not_pass_what_may_need_a_quorum(gateway, lab):
+    gate = gateway(rules=[REFUNDS | {"body": {"account": "ours"}}, PAYOUTS | {"path": "/refunds"}])
+    gate.approve(refund(gate, 1, account="ours").hold, "--uses", "5")
+    bodies = [{"account": "ours"}, {"account": ["ours", "theirs"]}, {"account": "ours", "Account": "theirs"}]
+    assert [refund(gate, 2, **body).status for body in bodies] == [200, 428, 428]
+    assert not any(b"theirs" in seen.body for seen in lab.seen)
 
 
 def test_a_tool_s_call_answers_to_its_entry_and_to_the_rules_of_its_requests(gateway):
