@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from proxy_addons.agent_api.replies import shown_url
 from proxy_addons.decision.conversations import users_words
+from proxy_addons.decision.redirects import REDIRECTS
 from proxy_addons.decision.streams import as_request, is_model_call
 from proxy_addons.engine.bodies import Reader
 from proxy_addons.engine.flow import Flow, Source
@@ -17,7 +18,7 @@ from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.reading import Untrusted, recall, vouch
 from proxy_addons.runtime.threads import RESPONSES, off_loop_if_large
-from proxy_addons.screens.destinations import named_in
+from proxy_addons.screens.destinations import named_in, page_at
 from proxy_addons.screens.results import windows
 from proxy_addons.screens.streams import Windows
 from proxy_addons.tools.calls import is_call
@@ -25,6 +26,8 @@ from proxy_addons.tools.calls import is_call
 _EXPOSURE, _PAGE = "exposure", "untrusted page"
 _FROM_STRANGERS = "from strangers"
 """The request, or one that redirected to it, goes where untrusted text led."""
+_MOVED = "moved"
+"""An untrusted page redirected here."""
 
 
 def exposure_of(flow: Flow) -> Exposure:
@@ -44,7 +47,9 @@ class Sources:
             return
         ask = partial(rules.question, verdict=flow.verdict, headers=end_to_end(flow.arrival.headers))
         question = await off_loop_if_large(ask, flow.egress)
-        memory = await recall(self._store, flow, question.asks)
+        page = page_at(flow.egress.target)
+        memory = await recall(self._store, flow, {page, *question.asks})
+        flow.metadata[_MOVED] = page in memory
         flow.metadata[_EXPOSURE] = rules.exposure(question, memory)
         if rules.follows_strangers(question, memory):
             flow.metadata[_FROM_STRANGERS] = True
@@ -85,6 +90,8 @@ class UntrustedText:
             page.ignore_links_in(unquote(request.target.query or ""))
         onward = [f'href="{each}"' for each in headers.get_all("location")] + headers.get_all("link")
         await page.note(" ".join(onward))
+        if flow.head.status_code in REDIRECTS and "location" in headers:
+            await page.note_move(headers["location"])
         if flow.in_messages:
             flow.metadata[_PAGE] = page
         else:
@@ -104,7 +111,7 @@ class UntrustedText:
 def _is_untrusted(flow: Flow) -> bool:
     """Whether strangers write the answer."""
     by_policy = flow.config.judge.sources.is_untrusted(flow.egress, flow.verdict)
-    return by_policy or bool(flow.metadata.get(_FROM_STRANGERS))
+    return by_policy or any(map(flow.metadata.get, (_FROM_STRANGERS, _MOVED)))
 
 
 class _Noted:

@@ -14,6 +14,7 @@ class Sort(StrEnum):
     ACCOUNT = auto()
     REPOSITORY = auto()
     LINK = auto()  # which may be followed as it was written
+    PAGE = auto()  # where an untrusted one redirected to
     VISIT = auto()  # a host that the run read from before untrusted text named it
     FACT = auto()  # about the run as a whole
 

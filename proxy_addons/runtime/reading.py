@@ -10,7 +10,7 @@ from proxy_addons.model.text import printable, shorten
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.threads import RESPONSES
 from proxy_addons.screens import excerpts
-from proxy_addons.screens.destinations import host_of, mentions, named_in, with_parents
+from proxy_addons.screens.destinations import as_target, host_of, mentions, named_in, page_at, with_parents
 
 
 class Untrusted:
@@ -37,6 +37,11 @@ class Untrusted:
         """Before the agent gets the text."""
         new = await RESPONSES.run(self._run.agent, partial(self._new_in, text)) if text else {}
         await self._remember(new if ANYTHING in self._noted else {ANYTHING: "", **new})
+
+    async def note_move(self, location: str) -> None:
+        """In the store, since a client that follows the redirect itself may reach another worker."""
+        if there := as_target(location, self._base):
+            await self._remember({page_at(there): ""})
 
     async def note_unread_rest(self) -> None:
         await self._remember({} if TOO_MANY in self._noted else {TOO_MANY: ""})

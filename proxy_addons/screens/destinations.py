@@ -26,6 +26,7 @@ _IS_HOST = re.compile(r".*\.(?:[a-z]{2,}|xn--.+)|\d+\.\d+\.\d+\.\d+")
 _LINK = re.compile(rf"(?:https?://|{_EDGE}(?={HOST}[/?:]))[^\s\"<>`]{{1,2000}}+", re.IGNORECASE)
 _RELATIVE_LINK = re.compile(r"""(?:\b(?:href|src)=["']?|\]\()([^\s"'<>)]{1,2000}+)""")
 _SPELLED_OUT = {" at ": "@", "[at]": "@", "(at)": "@", " dot ": ".", "[dot]": ".", "(dot)": ".", "[.]": "."}
+_SPELLED_OUT |= {"=\n": "", "=40": "@"}  # in a raw mail
 
 
 class Mention(NamedTuple):
@@ -54,6 +55,10 @@ def repository(text: str) -> Destination:
 
 def link(target: Target) -> Destination:
     return Destination(Sort.LINK, target.authority.removeprefix("www.") + unquote(target.resource))
+
+
+def page_at(target: Target) -> Destination:
+    return Destination(Sort.PAGE, link(target).name)
 
 
 def host_of(link: Destination) -> Destination:
