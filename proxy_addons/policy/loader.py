@@ -45,6 +45,8 @@ def load_document[T: BaseModel](model: type[T], path: Path) -> T:
 
 def _included(path: Path) -> tuple[Source, Included]:
     source, data = read_yaml(read_bytes(path), path)
+    if data is None:  # as a failed command leaves it, and its refusals would silently be gone
+        raise PolicyError(f"{path}: this included file is empty. If that is meant, write `rules: []` in it.")
     return source, _validated(Included, data, source)
 
 

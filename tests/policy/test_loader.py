@@ -136,6 +136,7 @@ def test_an_included_file_goes_first_and_keeps_its_own_folder(tmp_path):
             "p.yaml:3: rules[0]: the name",
         ),
         ("rules: [{name: a, action: hold}]", "rules: [{name: b, action: x}]", "p.yaml:3: rules[0].action"),
+        ("", "", "base.yaml: this included file is empty"),
         ("network: {ports: 22}", "", "base.yaml:1: network: unknown key"),
         ("include: ../p.yaml", "", "base.yaml:1: include: unknown key"),
     ],
