@@ -54,7 +54,10 @@ def test_no_typing_sends_anything(gate, agent, page, lab, start):
 def test_a_draft_is_decided_by_keyboard(gate, agent, page, lab):
     agent.refund(1), agent.refund(2)
     show(page, 2)
-    page.keyboard.type("jja")
+    page.set_viewport_size({"width": 1000, "height": 500})
+    page.keyboard.type("jjg")
+    expect(page.get_by_text("Approve and grant").last).to_be_in_viewport()
+    page.keyboard.type("ga")
     expect(page.get_by_text("Yes, approve")).to_be_enabled()
     page.keyboard.press("Control+Enter")
     expect(page.locator("article").last).to_contain_text("admin approved it")

@@ -37,4 +37,5 @@ addEventListener("keydown", (event) => {
   if (control.matches("button")) return control.form.requestSubmit(control);
   control.focus();
   control.click();
+  control.closest("details")?.scrollIntoView({ block: "nearest" });
 });
