@@ -30,7 +30,11 @@ http {{
   access_log off;
   client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;
   ssl_certificate {certificate}; ssl_certificate_key {certificate};
-  server {{ listen 127.0.0.1:9443 ssl; location / {{ proxy_pass {admin}; }} }}
+  server {{
+    listen 127.0.0.1:9443 ssl;
+    location / {{ proxy_pass {admin}; }}
+    location ~ ^/(metrics|healthz|readyz) {{ return 404; }}
+  }}
   server {{
     listen 127.0.0.1:9444 ssl;
     proxy_set_header Host $http_host; proxy_set_header X-Forwarded-Proto https;
@@ -107,6 +111,7 @@ def test_groups_from_the_provider_say_who_decides(gate, sign_on, lab):
     expect(page.locator("footer")).to_contain_text("1 of 2 approvals from finance: first@shop.example")
     [cookie] = page.context.cookies(CONSOLE)
     assert page.url == f"{CONSOLE}/holds/{hold}" and cookie["secure"] and cookie["httpOnly"]
+    assert page.goto(f"{CONSOLE}/metrics").status == 404
     renamed = sign_on("first", ["finance"], email="another@shop.example")
     expect(card(renamed, hold)).to_contain_text("Someone else must too")
     assert not lab.seen
