@@ -141,9 +141,10 @@ class Exchange:
         request = clearance.request
         share = client.share if client else self._shares.of_sends(flow.principal.agent)
         wanted = Wanted(clearance, flow.config, share, offers_for(request, bool(client and client.http2)))
+        may_reuse = True
         for attempt in range(1, ATTEMPTS + 1):
             await self._release()
-            reused = await self._origins.reuse(wanted) if attempt == 1 else None
+            reused = await self._origins.reuse(wanted) if may_reuse and attempt < ATTEMPTS else None
             try:
                 return await self._ask(request, reused or await self._origins.dial(wanted))
             except NotProcessed as declined:
@@ -155,6 +156,7 @@ class Exchange:
                 # An idle connection can be closed just as it is reused.
                 if not (reused and clearance.repeatable) or request.streams:
                     raise
+                may_reuse = False
         return None
 
     async def _ask(self, request: Request, origin: Origin) -> None:

@@ -198,6 +198,18 @@ def test_a_write_that_the_origin_did_not_process_is_sent_again(gate, two, declin
     assert [seen.body for seen in two.seen] == [b"once"] * 2
 
 
+def test_streams_that_a_goodbye_leaves_out_share_the_next_connection(gate, two):
+    def answer(visit, number):
+        if visit is not two.visits[0]:
+            visit.reply(number)
+        elif len(two.seen) == 20:
+            go_away(visit, 0)
+
+    two.route, client = answer, Client(gate, HOST)
+    assert {client.answer(number).body for number in [client.start() for _ in range(20)]} == {b"ok"}
+    assert len(two.visits) == 2
+
+
 @pytest.mark.parametrize(
     "fail",
     [
