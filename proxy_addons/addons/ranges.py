@@ -10,13 +10,15 @@ from collections.abc import Iterable
 from proxy_addons.engine.bodies import Reader
 from proxy_addons.engine.flow import Flow
 from proxy_addons.formats.ranges import Asked, Given
-from proxy_addons.model.request import Headers, Response
+from proxy_addons.model.request import Headers, Request, Response
 from proxy_addons.model.verdict import Reason, Stop, fail
 
 LEAST_MARGIN = 4096
 
 _RANGES = ("x-ms-range", "range")
 """Azure's own header outranks the usual one."""
+_DOWNLOADS = ("GET", "HEAD", "POST")
+"""With another method, a range names the bytes to change. If a part comes back even so, it is withheld."""
 _UNCHECKED = fail(
     Reason.ORIGIN, "This part of the answer can't be checked for the gateway's secrets. Ask for all of it."
 )
@@ -27,9 +29,10 @@ def margin_for(secrets: Iterable[str]) -> int:
     return max([LEAST_MARGIN, *(6 * len(secret) for secret in secrets)])
 
 
-def widen(headers: Headers, margin: int) -> Headers:
+def widened(request: Request, margin: int) -> Headers:
     """Several ranges at once are not passed on: a server may always answer those with the whole."""
-    for name in _RANGES:
+    headers = request.headers
+    for name in _RANGES if request.method.upper() in _DOWNLOADS else ():
         if asked := Asked.parse(headers.get(name)):
             headers = headers.with_field(name.title(), asked.header(margin))
             headers = headers.with_field("Accept-Encoding", "identity")

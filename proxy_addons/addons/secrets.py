@@ -57,9 +57,8 @@ class Secrets:
         request = await self._filled(flow, visit)
         if not visit.only_signs:  # what the gateway can't read, it can't scrub
             visit.margin = ranges.margin_for(_values(flow, visit))
-            headers = request.headers.without("available-dictionary")
-            headers = headers.without("range") if visit.signs_in else headers
-            request = replace(request, headers=ranges.widen(headers, visit.margin))
+            headers = ranges.widened(request, visit.margin).without("available-dictionary")
+            request = replace(request, headers=headers.without("range") if visit.signs_in else headers)
         request = await self._signed(flow, request)
         if (sent := request.headers.get("authorization")) != flow.egress.headers.get("authorization"):
             visit.encoded.append(sent.split()[-1])

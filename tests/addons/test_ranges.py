@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.lab.gateway import Gateway
-from tests.lab.shop import API
+from tests.lab.shop import API, NOTES
 
 KEY = "shop-key-51d0a7c2e9"
 FILE = random.Random(1).randbytes(30_000) + KEY.encode() + random.Random(2).randbytes(30_000)
@@ -15,7 +15,8 @@ MASKED = FILE.replace(KEY.encode(), b"*" * len(KEY))
 @pytest.fixture(scope="module")
 def gate(hosts, tmp_path_factory):
     secrets = [{"name": "shop", "env": "SHOP_KEY", "hosts": "api.shop.com"}]
-    started = Gateway(hosts, tmp_path_factory.mktemp("ranges"), env={"SHOP_KEY": KEY}, secrets=secrets)
+    folder = tmp_path_factory.mktemp("ranges")
+    started = Gateway(hosts, folder, env={"SHOP_KEY": KEY}, secrets=secrets, rules=[NOTES])
     yield started.start()
     started.crash()
 
@@ -84,6 +85,14 @@ def test_several_ranges_get_the_whole(get):
 def test_a_part_that_cannot_be_checked_is_withheld(get, wanted, query):
     reply = get(wanted, query)
     assert (reply.status_code, reply.headers["holdgate-reason"]) == (502, "origin")
+
+
+def test_a_range_that_says_what_to_change_is_not_widened(gate, lab):
+    """As in Azure's Put Page, which clears the bytes that it names."""
+    lab.routes["/notes"] = serve
+    reply = gate.curl(f"{API}/notes", "-XPUT", "-HX-Ms-Range: bytes=30000-30004")
+    assert [seen.headers["x-ms-range"] for seen in lab.seen] == ["bytes=30000-30004"]
+    assert reply.outcome == (502, "response_withheld")
 
 
 def test_pages_in_another_unit_pass(get, lab):
