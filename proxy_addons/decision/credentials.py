@@ -55,6 +55,18 @@ class CredentialRules:
                 return _refusal(use.name, why)
         return None
 
+    def with_account(self, request: Request, verdict: Verdict) -> Verdict:
+        """A host's secrets may be for a test account and a live one, so a grant keeps to those of its draft.
+
+        The steps of an upload or a deploy are left out, as they may carry a token of the origin's.
+        """
+        operation = verdict.operation
+        several = len(self.kept_for(request.target.host)) > 1
+        if not (several and operation) or operation.scope or operation.closes:
+            return verdict
+        names = "".join(f" as {name}" for name in sorted({use.name for use in self.uses(request)}))
+        return replace(verdict, operation=replace(operation, target=operation.target + names))
+
     def _withheld(self, name: str, request: Request) -> str | None:
         if not (secret := self._secrets.get(name)):
             why = "the policy has no such secret"
@@ -75,7 +87,8 @@ class CredentialRules:
 
 def replayable_if_signed(request: Request, verdict: Verdict) -> Verdict:
     """A signature that the gateway makes as it sends does not go stale while a draft waits."""
-    if verdict.operation and signature_of(request.headers) and not is_multipart(request):
+    left_to_retry = request.streams or (verdict.rule and not verdict.rule.replayable)
+    if verdict.operation and signature_of(request.headers) and not (left_to_retry or is_multipart(request)):
         return replace(verdict, operation=replace(verdict.operation, replayable=True))
     return verdict
 

@@ -62,8 +62,10 @@ class Judge:
         if verdict.outcome is Outcome.REFUSED:
             return verdict
         request = as_sent(request, verdict)
-        verdict = replayable_if_signed(request, verdict)
-        content = self.credentials.check(request, verdict.rule) or self._screen(request, verdict.operation)
+        if refusal := self.credentials.check(request, verdict.rule):
+            return replace(refusal, rule=verdict.rule, operation=verdict.operation)
+        verdict = self.credentials.with_account(request, replayable_if_signed(request, verdict))
+        content = self._screen(request, verdict.operation)
         if content.allowed:
             return verdict
         if content.outcome is verdict.outcome:

@@ -148,8 +148,10 @@ def _strictest(own: Verdict, *others: Verdict) -> Verdict:
 
 
 def _reach(request: Request, verdict: Verdict) -> str:
+    """A call has one rule, so a grant keeps here the rules that name who may approve each of its requests."""
     target = verdict.operation.target if verdict.operation else ""
-    return f"{request.method} {target.removeprefix(f'{request.method} ')}"
+    under = f" (rule '{verdict.rule.name}')" if verdict.rule and verdict.rule.approvers else ""
+    return f"{request.method} {target.removeprefix(f'{request.method} ')}{under}"
 
 
 def _with_steps(verdict: Verdict, steps: Sequence[Step]) -> Verdict:

@@ -16,6 +16,24 @@ S3, BINARY = "reports.s3.amazonaws.com", "application/octet-stream"
 GCS = "storage.googleapis.com/upload/storage/v1/b/reports/o"
 WORKERS = "api.cloudflare.com/client/v4/accounts/a/workers"
 SMALL = {"name": "small", "host": "api.shop.com", "path": "/credits", "rate": "2/hour", "action": "allow"}
+SPLIT = [
+    {"name": "gifts", "host": "api.shop.com", "path": "/orders", "body": {"kind": "gift"}, "action": "hold"},
+    {
+        "name": "orders",
+        "host": "api.shop.com",
+        "path": "/orders",
+        "action": "hold",
+        "approvers": {"count": 2},
+    },
+]
+ORDER = {
+    "name": "order",
+    "parameters": {"kind": {"type": "string"}, "note": {"type": "string"}},
+    "requests": [
+        {"method": "POST", "url": f"{API}/orders", "json": {"kind": kind, "note": "${note}"}}
+        for kind in ("gift", "${kind}")
+    ],
+}
 CREDIT = {
     "name": "credit",
     "action": "allow",
@@ -26,7 +44,10 @@ CREDIT = {
 
 @pytest.fixture(scope="module")
 def office(tmp_path_factory):
-    policy = {"rules": [REFUNDS, SMALL], "tools": [CREDIT], "unmatched_writes": "hold"}
+    policy = {"rules": [REFUNDS, SMALL, *SPLIT], "tools": [CREDIT, ORDER], "unmatched_writes": "hold"}
+    policy["secrets"] = [
+        {"name": name, "env": name, "hosts": ["api.shop.com", S3]} for name in ("test", "live")
+    ]
     opened = Office(tmp_path_factory.mktemp("state"), None, **policy)
     yield opened
     opened.store.close()
@@ -370,6 +391,35 @@ def test_a_grant_is_no_wider_than_its_draft(agent, shown, covered, others):
 def test_money_that_is_not_measured_gives_no_grant(agent, unmeasured):
     with pytest.raises(Conflict, match="no bound"):
         agent.gets_approved(unmeasured, Terms())
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        lambda kinds, note: ask("POST api.shop.com/orders", "".join(f"kind={it}&" for it in kinds) + note),
+        lambda kinds, note: Call("order", {"kind": kinds[-1], "note": note}, local=False),
+    ],
+    ids=["read two ways", "a later step"],
+)
+def test_one_person_s_grant_does_not_cover_what_two_must_approve(agent, order):
+    agent.gets_approved(order(["gift"], "a=1"), Terms())
+    assert [agent.goes(order(kinds, "a=2")) for kinds in (["gift", "car"], ["gift"])] == [False, True]
+
+
+def test_a_grant_keeps_to_one_of_a_host_s_secrets(agent):
+    def refund_with(secret, order):
+        login = {"Authorization": f"Bearer holdgate-secret-{secret}"}
+        return ask("POST api.shop.com/refunds", {"order": order}, headers=login)
+
+    agent.gets_approved(refund_with("test", 1), Terms())
+    assert [agent.goes(refund_with("live", 2)), agent.goes(refund_with("test", 3))] == [False, True]
+
+
+def test_an_upload_with_one_of_several_secrets_can_be_completed(agent):
+    login = {"Authorization": "Bearer holdgate-secret-live"}
+    steps = [ask(it, headers=login) for it in (f"POST {S3}/a?uploads", f"POST {S3}/a?uploadId=1")]
+    agent.gets_approved(steps[0])
+    assert all(map(agent.goes, steps))
 
 
 def test_a_tool_s_steps_count_against_their_rule_s_rate(agent):

@@ -16,6 +16,7 @@ from proxy_addons.model.target import Target
 from proxy_addons.policy import PolicyError, load_policy
 from proxy_addons.policy.secrets import Source, placeholder_variables
 from proxy_addons.runtime.config import Config, secret_sources
+from tests.asking import ask, judge
 
 
 @pytest.fixture
@@ -121,6 +122,22 @@ def test_the_signature_is_the_one_that_a_client_with_the_keys_would_make(
     request = Request("POST", Target.parse(origin).at(resource), headers, Bytes(b"body"))
     sent = sign(signature_of(headers), real, request)
     assert sent.headers.get("authorization") == signed_with(real).get("authorization")
+
+
+@pytest.mark.parametrize("replayable", [True, False])
+def test_a_signature_does_not_overrule_a_rule_that_leaves_the_sending_to_the_retry(replayable):
+    signed = "Credential=holdgate-secret-aws/20300101/r/sqs/aws4_request, SignedHeaders=host, Signature=0"
+    request = ask(
+        "POST sqs.r.amazonaws.com/",
+        "Action=SendMessage",
+        None,
+        {"Authorization": f"AWS4-HMAC-SHA256 {signed}"},
+    )
+    policy = f"""
+secrets: [{{name: aws, aws: {{}}, hosts: "*.amazonaws.com"}}]
+rules: [{{name: queue, host: sqs.r.amazonaws.com, action: hold, replayable: {replayable}}}]
+"""
+    assert judge(policy).decide(request).operation.replayable == replayable
 
 
 @given(st.lists(st.binary(min_size=1), max_size=4), st.integers(1, 20), st.data())
