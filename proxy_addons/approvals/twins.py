@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from proxy_addons.approvals.drafts import Drafts
 from proxy_addons.model.lifecycle import UNFINISHED, Event, Kind, State
+from proxy_addons.model.principal import agent_in
 from proxy_addons.model.records import Draft
 from proxy_addons.services.fingerprint import Fingerprint, fingerprint
 from proxy_addons.store.cipher import Cipher
@@ -22,7 +23,8 @@ _TWIN = _NEWEST.where(drafts.c.fingerprint == sa.bindparam("exact")).limit(1)
 _ALIKE = _NEWEST.where(
     drafts.c.likeness.in_(sa.bindparam("likenesses", expanding=True)),
     sa.or_(
-        *(drafts.c.state == state for state in UNFINISHED),
+        *(drafts.c.state == state for state in UNFINISHED if state is not State.HELD),
+        (drafts.c.state == State.HELD) & (drafts.c.agent == sa.bindparam("asker")),
         (drafts.c.state == State.DENIED) & (drafts.c.expires_at > sa.bindparam("now")),
         (drafts.c.state == State.SENT)
         & ~drafts.c.erased
@@ -38,20 +40,23 @@ class Twins:
     def find(
         self, connection: sa.Connection, agent: str, prints: Fingerprint
     ) -> tuple[Draft | None, list[Draft]]:
-        """The latest draft that the write is a retry of, and all with its content that may still matter."""
+        """The latest draft that the write is a retry of, and all with its content that may still matter.
+
+        Those include what was decided in the agent's other runs, as a new run may resume an old one's work.
+        """
         now, twin = time.time(), None
         for twin in load(Draft, connection, _TWIN, {"exact": self._keyed(agent, prints.exact)}):
             if twin.expires_at is not None and twin.expires_at <= now:
                 twin = self._drafts.move(connection, twin.id, Event.EXPIRE) or twin
-        likenesses = [self._keyed(agent, likeness) for likeness in prints.likenesses]
-        return twin, load(Draft, connection, _ALIKE, {"likenesses": likenesses, "now": now})
+        likenesses = [self._keyed(agent_in(agent), likeness) for likeness in prints.likenesses]
+        return twin, load(Draft, connection, _ALIKE, {"likenesses": likenesses, "asker": agent, "now": now})
 
     def columns(self, agent: str, prints: Fingerprint) -> dict[str, object]:
         """What a new draft is found by."""
         keys = {self._key(prints)} if prints.random_key else set()
         return {
             "fingerprint": self._keyed(agent, prints.exact),
-            "likeness": self._keyed(agent, prints.likenesses[0]),
+            "likeness": self._keyed(agent_in(agent), prints.likenesses[0]),
             **_counted(keys),
         }
 

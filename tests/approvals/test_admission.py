@@ -159,3 +159,19 @@ def test_approving_a_signed_upload_lets_one_retry_through_to_that_target(office)
         NextAction.SEND,
         NextAction.HELD,
     ]
+
+
+@pytest.mark.parametrize("fate", ["denied", "uncollected", "held"])
+def test_the_next_run_does_not_repeat_a_write_that_was_decided(office, fate):
+    draft = office.write(agent="a/first")
+    if fate == "denied":
+        office.store.decisions.deny(draft.draft.id, "admin")
+    elif fate == "uncollected":
+        office.send(draft)
+    office.set_policy(rules=[{"name": "all", "host": "api.shop.com", "action": "allow"}])
+    assert office.write(agent="b/first").action is NextAction.SEND
+    again = office.write(agent="a/second")
+    if fate == "held":
+        assert again.action is NextAction.SEND
+    else:
+        assert again.action is NextAction.HELD and draft.draft.id in again.draft.why
