@@ -7,20 +7,21 @@ from email.utils import formatdate
 from functools import partial
 
 from proxy_addons.addons.sources import exposure_of
+from proxy_addons.addons.user import as_written
 from proxy_addons.agent_api.outcomes import rejection_in
 from proxy_addons.approvals import Draft, Kind, NextAction, State, Write
 from proxy_addons.approvals.admission import APPROVED
 from proxy_addons.approvals.wording import draft_verdict
+from proxy_addons.decision.admission import BEYOND_GRANTS
+from proxy_addons.decision.judge import as_sent
 from proxy_addons.engine.flow import Flow
 from proxy_addons.engine.messages import from_wire
 from proxy_addons.formats import grpc
-from proxy_addons.formats.headers import end_to_end
-from proxy_addons.model.request import NO_HEADERS, Bytes, Headers, Message, Request, Response
+from proxy_addons.model.request import NO_HEADERS, Bytes, Message, Request, Response
 from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.runtime.async_store import AsyncStore
 from proxy_addons.runtime.threads import off_loop_if_large
 from proxy_addons.services.outcomes import LONGEST
-from proxy_addons.tools.calls import is_call
 
 ENTRY = "entry"
 """The number of the audit entry that let this write through."""
@@ -43,15 +44,22 @@ class Holds:
 
     async def request(self, flow: Flow) -> None:
         if flow.approved:
-            flow.overrule(APPROVED)
+            if not (flow.granted and flow.verdict.reason in BEYOND_GRANTS):
+                flow.overrule(APPROVED)
         elif _needs_admission(flow) and not flow.egress.tool:  # its call was admitted
             write = await off_loop_if_large(partial(_as_write, flow), flow.egress)
             while not await self._admit(flow, write):
                 pass
 
     def answered(self, flow: Flow) -> None:
-        if flow.metadata.get(_RETRYING):
-            flow.reader = flow.metadata[_TAP] = _Tap(flow)
+        if not (flow.metadata.get(_RETRYING) and flow.draft):
+            return
+        flow.reader = flow.metadata[_TAP] = _Tap(flow)
+        if (
+            flow.origin_status == 101 or flow.egress.streams
+        ):  # opening it was the write, however long it lasts
+            flow.metadata[_RETRYING] = False
+            self._store.keep_trying(self._report, flow, flow.draft, True)
 
     async def message(self, flow: Flow, message: Message) -> None:
         """A rule or an approval stops covering a stream when its agent is marked, as it would a new write."""
@@ -64,12 +72,12 @@ class Holds:
         if flow.metadata.get(_COLLECTING):
             self._store.keep_trying(self._store.blocking.sending.end_collecting, flow.draft, flow.delivered)
         if flow.metadata.get(_RETRYING) and flow.draft:
-            self._store.keep_trying(self._report, flow, flow.draft)
+            self._store.keep_trying(self._report, flow, flow.draft, flow.delivered)
 
-    def _report(self, flow: Flow, draft: str) -> None:
+    def _report(self, flow: Flow, draft: str, delivered: bool) -> None:
         sending, tap = self._store.blocking.sending, flow.metadata.get(_TAP)
         if flow.origin_status:
-            end = sending.finish if flow.delivered else sending.miss
+            end = sending.finish if delivered else sending.miss
             end(draft, flow.origin_status, rejection=tap and rejection_in(flow, tap.answer))
         else:
             (sending.lose if flow.sent else sending.fail)(draft, flow.verdict.message)
@@ -172,13 +180,7 @@ def _needs_admission(flow: Flow) -> bool:
 
 
 def _as_write(flow: Flow, request: Request) -> Write:
-    write = Write.of(request, flow.verdict, flow.config.judge.leaks.redact, _headers_as_written(flow))
+    written = as_written(flow)
+    written = written and as_sent(written, flow.verdict)
+    write = Write.of(request, flow.verdict, flow.config.judge.leaks.redact, written)
     return replace(write, exposure=exposure_of(flow))
-
-
-def _headers_as_written(flow: Flow) -> Headers | None:
-    """An addon may add a new nonce to each attempt, so a retry is known by what the client sent."""
-    if not flow.config.scripts or is_call(flow.egress):
-        return None
-    stripped = flow.verdict.rule.strip_headers if flow.verdict.rule else ()
-    return end_to_end(flow.arrival.headers).without(*map(str.lower, stripped))

@@ -4,6 +4,9 @@ They get a plain HTTPFlow of their own. It shares the request with ours, and has
 knows besides, such as the clearance, which holds the secrets.
 """
 
+from dataclasses import replace
+from functools import partial
+
 from mitmproxy import flow as flows
 from mitmproxy import http
 from mitmproxy.websocket import WebSocketData, WebSocketMessage
@@ -14,12 +17,13 @@ from proxy_addons.engine.flow import NOT_CONNECTED, Flow, Source
 from proxy_addons.engine.messages import to_wire
 from proxy_addons.engine.readers import Mapped, Resumed
 from proxy_addons.formats.headers import end_to_end
-from proxy_addons.model.request import Bytes, Message, Response
+from proxy_addons.model.request import Bytes, Message, Request, Response
 from proxy_addons.model.target import INTERNAL
 from proxy_addons.model.text import printable, shorten
 from proxy_addons.model.verdict import Outcome, Reason, Stop, Verdict, refuse
+from proxy_addons.runtime.threads import off_loop_if_large
 
-_THEIRS, _STREAMED = "user flow", "streamed"
+_THEIRS, _WRITTEN, _STREAMED = "user flow", "as written", "streamed"
 _FRAMING = (b"content-length", b"connection", b"upgrade")
 _STREAMS = (
     "event-stream",
@@ -38,12 +42,14 @@ class UserAddons:
             return
         theirs = flow.metadata[_THEIRS] = http.HTTPFlow(flow.client_conn, NOT_CONNECTED, live=True)
         theirs.metadata["holdgate.agent"] = flow.principal.agent
+        flow.metadata[_WRITTEN] = flow.egress
         await _ask(flow, theirs, "requestheaders")
 
     async def request(self, flow: Flow) -> None:
         if flow.source is not Source.CLIENT:
             await self.requestheaders(flow)
         if (theirs := flow.metadata.get(_THEIRS)) and not flow.response:
+            flow.metadata[_WRITTEN] = replace(flow.metadata[_WRITTEN], body=flow.egress.body)
             await _ask(flow, theirs, "request")
 
     async def answered(self, flow: Flow) -> None:
@@ -69,8 +75,8 @@ class UserAddons:
 
     async def response(self, flow: Flow) -> None:
         """As in mitmproxy, the `response` hook sees a stream when it has ended, too late to edit it."""
-        if (copy := flow.metadata.get(_STREAMED)) is not None and flow.delivered:
-            theirs = flow.metadata[_THEIRS]
+        theirs, copy = flow.metadata.get(_THEIRS), flow.metadata.get(_STREAMED)
+        if theirs and copy is not None and flow.delivered:
             theirs.response.body = Bytes(bytes(copy))
             await flow.config.scripts.run("response", theirs)
 
@@ -98,13 +104,28 @@ def held_by_addon(flow: Flow) -> str | None:
     return _said(flow, theirs, "An addon holds it") if theirs and theirs.intercepted else None
 
 
+def as_written(flow: Flow) -> Request | None:
+    """The request before any addon's edits, if addons have seen it."""
+    return flow.metadata.get(_WRITTEN)
+
+
 async def _ask(flow: Flow, theirs: http.HTTPFlow, hook: str) -> None:
-    # The step of an approved call goes as it was shown, so they edit a copy.
-    theirs.request = EditableRequest.of(flow.egress, body_arrived=True) if flow.approved else flow.request
+    shown = flow.approved and not flow.granted  # such a step of a call goes as it is, so they edit a copy
+    request = theirs.request = EditableRequest.of(flow.egress, body_arrived=True) if shown else flow.request
     await _run(flow, theirs, hook)
+    if theirs.request is not request:
+        request.become(theirs.request)
     if theirs.response:
         flow.verdict = Verdict(Outcome.ALLOWED, Reason.ADDON)
         flow.answer(_whole(theirs.response))
+    elif flow.granted and await off_loop_if_large(partial(_is_another_write, flow), flow.egress):
+        theirs.intercept()  # type: ignore[no-untyped-call]
+
+
+def _is_another_write(flow: Flow, granted: Request) -> bool:
+    """Whether the edits have taken a step of a call beyond the grant that let the call go."""
+    before, after = map(flow.config.judge.decide, (granted, flow.request.applied_to(granted)))
+    return (before.rule, before.operation) != (after.rule, after.operation)
 
 
 async def _show_message(flow: Flow, message: Message) -> None:

@@ -45,6 +45,7 @@ class ToolRunner:
         """One request through the whole gate. What it has sent, the call has sent."""
         inner = Flow(no_client(), flow.config, Source.TOOL, request)
         inner.approved = flow.verdict.reason in (Reason.APPROVED, Reason.GRANT)
+        inner.granted = flow.granted or flow.verdict.reason is Reason.GRANT
         async with self._send(inner):
             if inner.sent and inner.verdict.operation and inner.verdict.operation.write:
                 flow.mark_sent(inner.origin_status)

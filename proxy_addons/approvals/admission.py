@@ -39,6 +39,11 @@ class Admission:
     """Of a send, its number in the audit record."""
 
 
+def is_granted(draft: Draft) -> bool:
+    """Whether a grant or a rule let it go, and not a person who saw it."""
+    return (draft.decided_by or "").startswith(("grant ", "rule "))
+
+
 def settle(store: "Store", write: Write, settings: Approvals) -> Admission:
     """A body is stored only when it must be, and outside the transaction that decides."""
     with store.database.writing() as connection:
@@ -66,10 +71,14 @@ class _Transaction:
         self._now = time.time()
 
     def run(self, stored: _Stored | None) -> Admission | None:
-        """None if this makes a new draft, and its request is not yet `stored`."""
+        """None if this write must be stored first."""
         facts = self._gather()
         ruling = admit(self._write.verdict, facts, self._settings)
         if ruling.action is NextAction.SEND:
+            if ruling.draft and ruling.draft.state is State.HELD:
+                if not stored:
+                    return None
+                self._take_place_of(ruling.draft, stored)
             return self._let_through(ruling)
         if ruling.draft:
             draft = self._store.twins.join(self._connection, ruling.draft, self._write.fingerprint)
@@ -96,6 +105,16 @@ class _Transaction:
             exposure=write.exposure,
             shown={grant: evidence.destinations for grant, evidence in warned.items() if evidence},
         )
+
+    def _take_place_of(self, draft: Draft, stored: _Stored) -> None:
+        """The draft may have been held for just what a retry can differ in, and only the retry is allowed."""
+        self._store.vault.erase_drafts(self._connection, [draft.id])
+        self._connection.execute(drafts.update().filter_by(id=draft.id).values(self._write.columns()))
+        self._attach(draft, stored)
+
+    def _attach(self, draft: Draft, stored: _Stored) -> None:
+        for role, name in stored.items():
+            self._store.vault.attach(self._connection, name, draft.id, role)
 
     def _let_through(self, ruling: Ruling) -> Admission:
         grant, draft = ruling.grant, ruling.draft
@@ -157,8 +176,7 @@ class _Transaction:
             erased=False,
         )
         [draft] = load(Draft, self._connection, creating.returning(drafts))
-        for role, name in stored.items():
-            self._store.vault.attach(self._connection, name, draft.id, role)
+        self._attach(draft, stored)
         self._replace_older(draft)
         verdict = draft_verdict(draft)
         # The note marks a write that the rules alone would have let pass.

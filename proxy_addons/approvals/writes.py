@@ -7,7 +7,7 @@ from typing import Self
 from proxy_addons.approvals.quorums import noted
 from proxy_addons.formats.redaction import safe_url
 from proxy_addons.model.lifecycle import Kind
-from proxy_addons.model.request import Headers, Request
+from proxy_addons.model.request import Request
 from proxy_addons.model.sources import UNEXPOSED, Exposure
 from proxy_addons.model.text import printable, shorten
 from proxy_addons.model.verdict import Operation, Verdict
@@ -29,15 +29,17 @@ class Write:
     exposure: Exposure = UNEXPOSED
 
     @classmethod
-    def of(cls, request: Request, verdict: Verdict, redact: Redact, written: Headers | None = None) -> Self:
-        """`written` is the client's own headers, where an addon may have edited them."""
+    def of(cls, request: Request, verdict: Verdict, redact: Redact, written: Request | None = None) -> Self:
+        """A retry is known by how it was `written`, since an addon may edit each one differently."""
         assert verdict.operation
         kind = _kind(request, verdict.operation)
+        if written and kind is Kind.RETRY:  # the retry's own content leaves, so it counts as edited
+            written = replace(request, headers=written.headers)
         return cls(
             request,
             replace(verdict, operation=_redacted(verdict.operation, redact)),
             kind,
-            fingerprint(request, kind, written, verdict.steps),
+            fingerprint(written or request, kind, verdict.steps),
             printable(shorten(redact(safe_url(request.target)), 500)),
             redact,
         )

@@ -69,6 +69,11 @@ class EditableRequest(_Editable, http.Request):
         editable.body = request.body if body_arrived else None
         return editable
 
+    def become(self, other: http.Request) -> None:
+        """For an addon that has put a request of its own in this one's place."""
+        self.data, self.stream = other.data, other.stream
+        self.body_edited = other.data.content is not None
+
     def applied_to(self, request: Request) -> Request:
         """Raises `Stop` for edits that can't be sent as they would be judged."""
         method, headers = self.data.method.decode("latin-1"), checked(self.headers)
@@ -76,9 +81,13 @@ class EditableRequest(_Editable, http.Request):
             raise _bad_edit("a method that can't be sent")
         if self.body_edited and self.body is None:
             raise _bad_edit("a new body before the old one had arrived; that belongs in the `request` hook")
+        if callable(self.stream):
+            raise _bad_edit("a `stream` function; edit a request's body in the `request` hook")
         body = Bytes(self.raw_content or b"") if self.body_edited else request.body
         target = self._target(request.target)
-        return replace(request, method=method, target=target, headers=end_to_end(headers), body=body)
+        trailers = [("Trailer", name) for name in request.headers.get_all("trailer")]
+        headers = Headers([*end_to_end(headers).fields, *trailers])
+        return replace(request, method=method, target=target, headers=headers, body=body)
 
     def _target(self, before: Target) -> Target:
         host = f"[{self.host}]" if ":" in self.host else self.host

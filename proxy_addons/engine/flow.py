@@ -89,6 +89,8 @@ class Flow(http.HTTPFlow):  # type: ignore[no-untyped-call]
     verdict: Verdict = UNDECIDED
     approved = False
     """A person or a grant has allowed this draft, or the call that this is a step of."""
+    granted = False
+    """It was a grant, so no person has seen it."""
     draft: str | None = None
     body_limit = 0
     clearance: Clearance | None = None

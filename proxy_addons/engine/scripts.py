@@ -6,16 +6,17 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from mitmproxy import ctx, hooks, http, optmanager
 from mitmproxy.addonmanager import Loader, traverse
 from mitmproxy.proxy import layers, server_hooks  # noqa: F401  (importing a hook puts it in `all_hooks`)
 
+from proxy_addons.model.verdict import Reason, Stop, fail
 from proxy_addons.policy import PolicyError
 from proxy_addons.policy.addons import Addon
 from proxy_addons.telemetry.log import log_bug
@@ -26,6 +27,8 @@ CALLED = (
 )
 
 _options: ContextVar[optmanager.OptManager] = ContextVar("options")
+_running: dict[str, optmanager.OptManager] = {}
+"""By an option's name, for an addon's own threads, which have no context."""
 _loaded: set[Path] = set()
 
 
@@ -33,22 +36,33 @@ class _OptionsInUse:
     """mitmproxy has one `ctx.options`. During a reload there are two sets of addons, each with its own."""
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(_options.get(), name)
+        return getattr(_options.get(_running.get(name)), name)
 
     def __contains__(self, name: str) -> bool:
-        return name in _options.get()
+        return name in _options.get(_running)
 
 
 ctx.options = _OptionsInUse()  # type: ignore[assignment]
+
+
+class _Hook(NamedTuple):
+    function: Callable[..., Any]
+    options: optmanager.OptManager
+    addon: str
+
+    async def call(self, *args: object) -> None:
+        _options.set(self.options)
+        if inspect.isawaitable(pending := self.function(*args)):
+            await pending
 
 
 class Scripts:
     def __init__(self, entries: Sequence[Addon]) -> None:
         """Raises PolicyError if one of them can't be loaded, or has a hook that would never be called."""
         self.files: list[Path] = []
-        self._hooks: dict[str, list[tuple[Callable[..., Any], optmanager.OptManager]]] = {}
+        self._hooks: dict[str, list[_Hook]] = {}
         for entry in entries:
-            with _reporting(str(entry.path or entry.module)):
+            with _reporting(str(entry.path or entry.module)), redirect_stdout(sys.stderr):
                 self._load(entry)
 
     def __bool__(self) -> bool:
@@ -58,18 +72,29 @@ class Scripts:
         return name in self._hooks
 
     async def run(self, name: str, flow: http.HTTPFlow) -> None:
-        """Until one of them kills the flow. An exception reaches the caller."""
-        for hook, options in self._hooks.get(name, ()):
-            await _call(hook, options, flow)
+        """Until one of them kills the flow. Raises `Stop` if one of them fails."""
+        for hook in self._hooks.get(name, ()):
+            try:
+                await hook.call(flow)
+            except Stop:
+                raise
+            except (Exception, SystemExit) as error:
+                log_bug("addon")
+                problem = f"The addon {hook.addon} failed in `{name}` ({type(error).__name__})."
+                raise Stop(fail(Reason.GATEWAY_ERROR, f"{problem} Tell the user.")) from None
             if flow.error and name != "error":
                 return
 
     async def announce(self, name: str) -> None:
         """`running` or `done`."""
-        for hook, options in self._hooks.get(name, ()):
+        if name == "running":
+            _running.update(
+                {key: it.options for it in self._hooks.get("load", ()) for key in it.options._options}
+            )
+        for hook in self._hooks.get(name, ()):
             try:
-                await _call(hook, options)
-            except Exception:
+                await hook.call()
+            except (Exception, SystemExit):
                 log_bug("addon")
 
     def _load(self, entry: Addon) -> None:
@@ -78,7 +103,7 @@ class Scripts:
         module = _from_file(entry.path) if entry.path else importlib.import_module(entry.module or "")
         self.files += map(Path, getattr(module, "__path__", None) or [module.__file__ or ""])
         _loaded.update(self.files)
-        found = [pair for addon in traverse([module]) for pair in _hooks_of(addon)]  # type: ignore[no-untyped-call]
+        found = [pair for each in traverse([module]) for pair in _hooks_of(each)]  # type: ignore[no-untyped-call]
         if not found:
             raise PolicyError("it has no hook. Define one, or list your objects in `addons = [...]`.")
         loader = Loader(SimpleNamespace(options=options))  # type: ignore[no-untyped-call]
@@ -87,20 +112,15 @@ class Scripts:
         if unknown := entry.options.keys() - options.keys():  # type: ignore[no-untyped-call]
             raise PolicyError(f"it has no option named '{min(unknown)}'.")
         options.update(**entry.options)  # type: ignore[no-untyped-call]
+        addon = entry.path.name if entry.path else module.__name__
         for name, hook in found:
             if name == "configure":
                 hook(options.keys())  # type: ignore[no-untyped-call]
-            self._hooks.setdefault(name, []).append((hook, options))
+            self._hooks.setdefault(name, []).append(_Hook(hook, options, addon))
 
 
 def is_script(file: str) -> bool:
     return any(map(Path(file).is_relative_to, _loaded))
-
-
-async def _call(hook: Callable[..., Any], options: optmanager.OptManager, *args: object) -> None:
-    _options.set(options)
-    if inspect.isawaitable(pending := hook(*args)):
-        await pending
 
 
 def _from_file(path: Path) -> ModuleType:

@@ -9,6 +9,7 @@ from functools import partial
 from proxy_addons.agent_api.outcomes import rejection_in
 from proxy_addons.agent_api.replies import response_for, settled
 from proxy_addons.approvals import Draft, State
+from proxy_addons.approvals.admission import is_granted
 from proxy_addons.approvals.sending import Route
 from proxy_addons.engine.core import Engine
 from proxy_addons.engine.flow import Flow, Source, no_client
@@ -73,7 +74,7 @@ class Sender:
         try:
             request = await self._store.call(draft.agent, self._load, draft)
             flow = Flow(no_client(), self._current.config, Source.DRAFT, request)
-            flow.draft, flow.approved = draft.id, True
+            flow.draft, flow.approved, flow.granted = draft.id, True, is_granted(draft)
             async with self._engine.send(flow):
                 if flow.origin_status:
                     answer = await self._read_answer(flow)

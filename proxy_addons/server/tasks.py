@@ -6,7 +6,7 @@ import os
 import resource
 import sys
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
 import uvloop
@@ -25,7 +25,8 @@ def run_loop(main: Coroutine[Any, Any, None]) -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
     logging.basicConfig(level=logging.INFO, handlers=[_JsonLog()], force=True)
     try:
-        uvloop.run(main)
+        with redirect_stdout(sys.stderr):  # the log has standard output to itself, whatever an addon prints
+            uvloop.run(main)
     finally:
         flush_log(2)
 

@@ -24,7 +24,7 @@ _INCIDENTAL = re.compile(
     r"|traceparent|tracestate|baggage|b3|newrelic|sentry-trace|x-cloud-trace-context|grpc-(?:trace-bin|timeout)"
     r"|(?:x-b3|x-datadog|ot-tracer|uberctx)-.*|elastic-apm-traceparent|request-context|npm-session"
     r"|date|x-(?:amz|ms|goog)-date|amz-sdk-request|x-goog-api-client"
-    r"|grpc-previous-rpc-attempts|user-agent"
+    r"|grpc-previous-rpc-attempts|sec-websocket-key|user-agent"
 )
 _SIGNATURE_IN_URL = re.compile(
     r"(?i)(?:x-(?:amz|goog)-(?:signature|date|expires|credential|security-token))=.*"

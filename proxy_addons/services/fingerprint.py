@@ -19,7 +19,7 @@ from proxy_addons.formats.content import FORM, Content, is_json
 from proxy_addons.formats.readings import normal_path
 from proxy_addons.formats.scrubbing import Scrubber
 from proxy_addons.model.lifecycle import Kind
-from proxy_addons.model.request import Bytes, Headers, Request
+from proxy_addons.model.request import Bytes, Request
 from proxy_addons.model.verdict import Step
 from proxy_addons.services import git
 from proxy_addons.services.attempts import lasting_headers, lasting_json, lasting_query, without_random_keys
@@ -38,12 +38,10 @@ class Fingerprint:
     """The idempotency key that was left out, if there was one."""
 
 
-def fingerprint(
-    request: Request, kind: Kind = Kind.REQUEST, written: Headers | None = None, steps: Sequence[Step] = ()
-) -> Fingerprint:
-    """`written` stands in for the request's headers. `steps` are the writes that a tool's call makes."""
+def fingerprint(request: Request, kind: Kind = Kind.REQUEST, steps: Sequence[Step] = ()) -> Fingerprint:
+    """`steps` are the writes that a tool's call makes."""
     content, keys = _lasting(request)
-    headers, more = lasting_headers(written or request.headers, signed_anew=kind is Kind.RETRY)
+    headers, more = lasting_headers(request.headers, signed_anew=kind is Kind.RETRY)
     body, target, framing = _body(content), content.request.target, None
     if content.kind.startswith("multipart/"):
         headers = headers.with_field("Content-Type", content.kind)

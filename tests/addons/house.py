@@ -3,8 +3,10 @@
 import asyncio
 import json
 import logging
+import sys
 
-from mitmproxy import http
+from mitmproxy import ctx, http
+from mitmproxy.script import concurrent
 
 REQUEST = {
     "header": lambda flow: flow.request.headers.add("X-Team", "blue"),
@@ -29,6 +31,12 @@ REQUEST = {
     "hold": lambda flow: flow.intercept(),
     "answer": lambda flow: setattr(flow, "response", http.Response.make(418, b"canned", {"X-From": "addon"})),
     "raise": lambda flow: 1 / 0,
+    "exit": lambda flow: sys.exit(),
+    "remake": lambda flow: setattr(flow, "request", http.Request.make("PUT", flow.request.url, "redacted")),
+    "backup": lambda flow: flow.backup(),
+    "revert": lambda flow: flow.revert(),
+    "filter": lambda flow: setattr(flow.request, "stream", bytes.upper),
+    "print": lambda flow: print("not JSON", flush=True),
 }
 RESPONSE = {
     "shout": lambda flow: flow.response.set_text(flow.response.text.upper()),
@@ -65,4 +73,14 @@ class House:
                 table[name](flow)
 
 
-addons = [House()]
+class Slow:
+    def load(self, loader):
+        loader.add_option("colour", str, "blue", "")
+
+    @concurrent
+    def request(self, flow):
+        if flow.request.headers.get("x-do") == "thread":
+            flow.request.headers["X-Team"] = ctx.options.colour
+
+
+addons = [House(), Slow()]

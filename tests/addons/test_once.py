@@ -5,6 +5,7 @@ from uuid import uuid4
 
 import pytest
 
+from tests.clients.servers import reply_json
 from tests.lab.gateway import Gateway
 from tests.lab.network import until
 from tests.lab.shop import API, RULES
@@ -13,7 +14,8 @@ STRIPE, FORM = "https://api.stripe.com/v1", "charge=ch_1&amount=500"
 ADDS_A_NONCE = """
 import secrets
 def request(flow):
-    flow.request.headers["X-Nonce"] = secrets.token_hex(8)
+    flow.request.headers["X-Nonce"] = flow.request.query["nonce"] = secrets.token_hex(8)
+    flow.request.urlencoded_form["nonce"] = secrets.token_hex(8)
 """
 DIES_BEFORE_ANSWERING = """
 import os
@@ -44,12 +46,13 @@ def running_gate(hosts, tmp_path_factory):
 @pytest.fixture
 def agent(running_gate, lab):
     """Each test has an address of its own, and so its own drafts and grants."""
+    lab.routes["api.stripe.com"] = lambda visit: reply_json(visit, {"currency": "usd"})  # of any charge
     return Agent(running_gate, f"127.0.1.{next(_addresses)}")
 
 
 class Agent:
     def __init__(self, gate, address):
-        self.gate, self._options = gate, ("--interface", address)
+        self.gate, self._options = gate, ("--interface", address, "-u", "key:")
 
     def post(self, form, *options, url=f"{STRIPE}/refunds"):
         return self.gate.curl(url, "-d", form, *self._options, *options)
@@ -107,7 +110,8 @@ def test_no_grant_sends_a_denied_write(agent, lab, form, header, reason):
     for _ in range(2):
         again = agent.post(form, f"-H{header}")
         assert again.reason == reason and f"draft {denied.hold}" in again.message
-    assert bodies(lab) == ["charge=ch_2&amount=500"]
+    assert agent.post("charge=ch_3&amount=500").status == 200
+    assert bodies(lab) == ["charge=ch_2&amount=500", "charge=ch_3&amount=500"]
 
 
 def test_keys_that_the_caller_chose_are_two_payments(agent, lab):
@@ -141,9 +145,10 @@ def test_a_removed_approver_s_grants_end(agent, lab):
 
 def test_a_retry_finds_its_draft_though_an_addon_adds_a_nonce(gateway, lab, tmp_path):
     (tmp_path / "nonce.py").write_text(ADDS_A_NONCE)
-    agent = Agent(gateway(addons=[str(tmp_path / "nonce.py")]), "127.0.0.1")
-    agent.has_sent(FORM)
-    assert "holdgate-replayed" in agent.post(FORM).headers
+    agent = Agent(gateway(rules=RULES, addons=[str(tmp_path / "nonce.py")]), "127.0.0.1")
+    agent.has_sent(FORM, url=f"{API}/refunds", uses=5)
+    assert agent.post(FORM, "-HX-Never-Heard-Of: 1", url=f"{API}/refunds").status == 428
+    assert "holdgate-replayed" in agent.post(FORM, url=f"{API}/refunds").headers
     assert [len(seen.headers["x-nonce"]) for seen in lab.writes] == [16]
 
 

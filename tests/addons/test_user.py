@@ -1,11 +1,15 @@
 import gzip
+import json
 import threading
 from pathlib import Path
 
 import pytest
 
-from proxy_addons.engine.editing import LARGEST_BODY
+from proxy_addons.engine.editing import LARGEST_BODY, EditableRequest
 from proxy_addons.engine.scripts import Scripts
+from proxy_addons.formats.headers import with_trailers
+from proxy_addons.model.request import NO_HEADERS, Headers, Request
+from proxy_addons.model.target import Target
 from proxy_addons.policy import PolicyError
 from proxy_addons.policy.addons import Addon
 from tests.lab.gateway import Gateway
@@ -15,6 +19,11 @@ from tests.recipes import PROJECT, recipe
 
 HOUSE, EXAMPLES = Path(__file__).with_name("house.py"), PROJECT / "examples/addons"
 KEY = "the-shop's-real-key"
+REFUND_TOOL = {
+    "name": "refund",
+    "parameters": {"what": {"type": "string"}},
+    "requests": [{"method": "POST", "url": f"{API}/refunds", "json": {"amount": 1, "note": "${what}"}}],
+}
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +44,34 @@ def test_edits_reach_the_origin(do, lab):
     assert do("header query body form", f"{API}/notes?x=1", "-d", "a=one").headers["x-path"] == "/notes?x=1"
     [seen] = lab.seen
     assert (seen.path, seen.headers["x-team"], seen.body) == ("/notes?x=1&team=a+b", "blue", b"A=ONE&b=2")
+
+
+@pytest.mark.parametrize(
+    ("what", "sent"), [("remake", ("PUT", b"redacted")), ("backup body revert", ("POST", b"private"))]
+)
+def test_a_request_can_be_replaced(do, lab, what, sent):
+    do(what, f"{API}/notes", "-d", "private")
+    assert [(seen.method, seen.body) for seen in lab.seen] == [sent]
+
+
+def test_a_hook_in_a_thread_has_its_options(do, lab):
+    do("thread", WWW)
+    assert [seen.headers["x-team"] for seen in lab.seen] == ["blue"]
+
+
+def test_what_it_prints_stays_out_of_the_log(do, running):
+    do("print", WWW)
+    assert "not JSON" in (running.folder / "stderr").read_text() and running.log()
+
+
+def test_a_failure_names_the_addon(do):
+    assert "house.py failed in `request` (ZeroDivisionError)" in do("raise", WWW).message
+
+
+def test_a_request_s_trailers_do_not_become_headers():
+    headers = with_trailers(NO_HEADERS, Headers([("X-Checksum", "1")]))
+    request = Request("PUT", Target.parse(API), headers)
+    assert EditableRequest.of(request, body_arrived=True).applied_to(request).headers == headers
 
 
 def test_a_compressed_body_is_edited_as_text(do, lab, tmp_path):
@@ -60,6 +97,8 @@ def test_an_edit_can_turn_a_refused_write_into_an_allowed_one(do, lab):
         ("front", (503, "gateway_error")),
         ("split", (503, "gateway_error")),
         ("raise", (503, "gateway_error")),
+        ("exit", (503, "gateway_error")),
+        ("filter", (503, "gateway_error")),
     ],
 )
 def test_no_edit_gets_round_a_check(do, lab, what, outcome):
@@ -104,6 +143,17 @@ def test_no_grant_covers_what_an_addon_holds(do, running, lab):
     assert do("hold", f"{API}/refunds/7", "--json", '{"amount": 1, "n": 2}').status == 428
     assert do("", f"{API}/refunds/7", "--json", '{"amount": 1, "n": 3}').status == 200
     assert not any(b"2" in seen.body for seen in lab.seen)
+
+
+def test_a_retry_that_a_rule_allows_is_sent_in_place_of_its_draft(gateway, lab, tmp_path):
+    (tmp_path / "a.py").write_text(
+        "def request(flow): 'baggage' in flow.request.headers and flow.intercept()"
+    )
+    gate = gateway(rules=RULES, addons=[str(tmp_path / "a.py")])
+    held = gate.curl(f"{API}/notes", "-d", "a=1", "-Hbaggage: unapproved")
+    assert gate.curl(f"{API}/notes", "-d", "a=1").hold == held.hold
+    assert [seen.headers.get("baggage") for seen in lab.seen] == [None]
+    assert "unapproved" not in gate.cli("show", held.hold, "--full").stdout
 
 
 def test_it_never_sees_a_secret(do, running, lab):
@@ -165,6 +215,25 @@ def test_the_examples_and_the_page_s_addon_work(gateway, lab, tmp_path):
     assert gate.curl(f"{WWW}/setup.exe").outcome == (403, "addon")
     assert gate.curl(f"{API}/notes", "-d", "plain").status == gate.curl(WWW).status == 200
     assert [seen.headers.get("x-agent") for seen in lab.seen] == ["127.0.0.1", None]
+
+
+def test_a_grant_for_a_tool_does_not_switch_an_addon_off(gateway, lab):
+    addons = [
+        {"path": str(EXAMPLES / "label.py"), "options": {"label_filter": "~all"}},
+        {"path": str(EXAMPLES / "confidential.py"), "options": {"confidential_words": ["Bluebird"]}},
+    ]
+    gate = gateway(rules=RULES, tools=[REFUND_TOOL], addons=addons)
+
+    def call(what):
+        return gate.curl("http://holdgate.internal/tools/refund", "--json", json.dumps({"what": what}))
+
+    call("Bluebird, waiting")
+    gate.approve(call("Bluebird, shown").hold, "--uses", "5")
+    assert call("Bluebird, shown").status == call("plain").status == 200
+    for unseen in ("Bluebird, waiting", "Bluebird, new"):
+        assert "it mentions Bluebird" in call(unseen).message
+    sent = [(json.loads(seen.body)["note"], seen.headers.get("x-agent")) for seen in lab.seen]
+    assert sent == [("Bluebird, shown", None), ("plain", "127.0.0.1")]
 
 
 def test_a_reload_swaps_the_addon_unless_the_new_one_is_broken(gateway, tmp_path):

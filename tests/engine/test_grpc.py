@@ -26,6 +26,7 @@ RULES = [
         "action": "allow",
     },
     {"name": "refunds", "host": SHOP, "path": "/shop.Shop/Refund", "action": "hold"},
+    {"name": "desk", "host": SHOP, "path": "/shop.Shop/Desk", "stream": True, "action": "hold"},
     {
         "name": "chat",
         "host": SHOP,
@@ -175,6 +176,23 @@ def test_a_stream_goes_both_ways_until_a_message_fails(gate, heard):
         code, details = failure(lambda: next(answers))
     said.put(None)
     assert code == "PERMISSION_DENIED" and "it carries" in details and len(heard) == 2
+
+
+def test_an_approval_opens_one_stream(gate, heard):
+    said = queue.Queue()
+    with channel(gate) as opened:
+        desk = opened.stream_stream("/shop.Shop/Desk")
+
+        def draft():
+            return failure(lambda: list(desk(iter([text("held")]), timeout=2)))[1].rpartition("/")[2]
+
+        gate.approve(draft())
+        answers = desk(iter(said.get, None), timeout=30)
+        said.put(text("hello"))
+        assert next(answers) == text("hello")
+        assert gate.api("GET", f"/holds/{draft()}").json()["draft"]["state"] == "held"
+    said.put(None)
+    assert heard == [("Desk", text("hello"))]
 
 
 def test_grpcurl_works(gate, heard):

@@ -18,6 +18,7 @@ TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
 CHAT, MODEL = "wss://chat.com/", "wss://api.openai.com/v1/responses"
 RULES = [
     {"name": "chat", "host": "chat.com", "action": "allow", "websocket": True},
+    {"name": "desk", "host": "desk.com", "action": "hold", "websocket": True},
     {"name": "anything", "host": "open.com", "action": "allow"},
     {"name": "dear", "host": "api.openai.com", "body": {"model": "dear"}, "action": "refuse"},
 ]
@@ -65,7 +66,7 @@ def gate(hosts, tmp_path_factory):
 @pytest.fixture
 def dial(gate, lab, heard):
     heard.clear()
-    lab.names.records |= {host: [ADDRESS] for host in ("chat.com", "open.com", "api.openai.com")}
+    lab.names.records |= {host: [ADDRESS] for host in ("chat.com", "desk.com", "open.com", "api.openai.com")}
     trust = ssl.create_default_context(cafile=gate.ca)
     return lambda url, **options: connect(url, proxy=gate.proxy_url, ssl=trust, max_size=None, **options)
 
@@ -88,6 +89,18 @@ def test_it_needs_a_rule_that_says_so(dial, heard):
         assert socket.ping().wait(30)
         sent = ["héllo", b"\0\1", "long " * 400_000, ""]
         assert [ask(socket, message) for message in sent] == heard == sent
+
+
+def test_an_approval_opens_one_socket(dial, heard, gate):
+    def draft():
+        with pytest.raises(InvalidStatus, match="428") as held:
+            dial("wss://desk.com/")
+        return held.value.response.headers["Holdgate-Hold"]
+
+    gate.approve(first := draft())
+    with dial("wss://desk.com/") as socket:
+        assert [ask(socket, "hello")] == heard
+        assert draft() != first
 
 
 @pytest.mark.parametrize("message", [TOKEN, TOKEN.encode(), [TOKEN[:9], TOKEN[9:]], KEY], ids=type)
