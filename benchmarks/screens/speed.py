@@ -1,4 +1,4 @@
-"""Processor time of the tripwire and the leak screen, on real pages and on text made to be slow."""
+"""Processor time of the screens, on real pages and on text made to be slow."""
 
 import argparse
 import random
@@ -12,6 +12,7 @@ from proxy_addons.model.request import Bytes, Headers, Request
 from proxy_addons.model.target import Target
 from proxy_addons.policy import Policy
 from proxy_addons.screens import Screens
+from proxy_addons.screens.destinations import named_in
 from proxy_addons.screens.keys import OwnSecrets
 from proxy_addons.screens.leaks import LeakScreen
 from proxy_addons.screens.signs import Signs
@@ -46,6 +47,10 @@ def milliseconds(function, *arguments):
     return (time.process_time() - started) * 1000
 
 
+def per_megabyte(function, text):
+    return milliseconds(function, text) * MEGABYTE / len(text.encode())
+
+
 def crafted():
     for unit in REPEATED:
         yield repr(unit), unit * (MEGABYTE // len(unit.encode()))
@@ -74,8 +79,13 @@ def main():
         size = sum(len(page.encode()) for page in pages[:500]) / MEGABYTE
         print(f"{sum(milliseconds(result, page) for page in pages[:500]) / size:6.0f} ms a MB: {kind}")
     for name, text in crafted():
-        first, again = (milliseconds(result, text) * MEGABYTE / len(text.encode()) for _ in range(2))
+        first, again = (per_megabyte(result, text) for _ in range(2))
         print(f"{first:6.0f} ms a MB, and then {again:.0f}: {name}")
+
+    docs = "".join(honest.by_kind(texts / "test")["docs"])[:MEGABYTE]
+    links = " ".join(f"a{number}.co/x." for number in range(MEGABYTE // 12))
+    for name, text in (("docs", docs), ("nothing but links", links)):
+        print(f"{per_megabyte(named_in, text):6.0f} ms a MB: destinations in {name}")
 
     check = LeakScreen(policy, OwnSecrets({"shop": "shop-key-51d0a7c2e9"})).check
     target, headers = Target.parse("https://shop.example/orders?page=2"), Headers([("Accept", "*/*")])
