@@ -1,8 +1,10 @@
 """What a client changes each time that it tries the same write, and which says nothing about the write."""
 
 import re
+from fnmatch import fnmatchcase
 
 from proxy_addons.model.request import Headers, read_basic
+from proxy_addons.model.target import Target
 from proxy_addons.policy.secrets import PREFIX
 
 _UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -17,6 +19,8 @@ _KEY_FIELD = re.compile(
     rf'|(?:creator|updater)requestid|callerreference)(?:"\s*:\s*"|=|>))({_UUID})\b'.encode()
 )
 """Members that botocore's models mark as `idempotencyToken`, in JSON, a form or XML."""
+_UNORDERED_LISTS = (("api.vercel.com/*", "files", "file"), ("*/info/lfs/objects/batch", "objects", "oid"))
+"""Clients list these in whatever order they finish reading them: the URL, the list, and its items' key."""
 
 _INCIDENTAL = re.compile(
     r"(?:x-)?(?:ms-|amzn?-|amz-sdk-)?(?:client-)?(?:request|correlation|trace|span|invocation)-?id"
@@ -70,11 +74,11 @@ def lasting_query(host: str, query: str) -> str:
     return "&".join(pair for pair in query.split("&") if not signature.fullmatch(pair))
 
 
-def lasting_json(host: str, document: object) -> object:
-    """Vercel's client lists a deployment's files in whatever order it finishes reading them."""
-    files = document.get("files") if isinstance(document, dict) and host == "api.vercel.com" else None
-    if isinstance(files, list):
-        files.sort(key=lambda entry: str(entry.get("file")) if isinstance(entry, dict) else "")
+def lasting_json(target: Target, document: object) -> object:
+    for place, name, key in _UNORDERED_LISTS:
+        entries = document.get(name) if isinstance(document, dict) else None
+        if isinstance(entries, list) and fnmatchcase(target.host + target.path, place):
+            entries.sort(key=lambda entry: str(entry.get(key)) if isinstance(entry, dict) else "")
     return document
 
 

@@ -91,7 +91,7 @@ def _body(content: Content) -> str:
             if content.kind == FORM and content.body is not None:
                 return _digest(["form", _in_order(content.text())])
             if is_json(content.kind) and request.body.size and content.body is not None:
-                return _digest(["json", lasting_json(request.target.host, _typed(content.text()))])
+                return _digest(["json", lasting_json(request.target, _typed(content.text()))])
     return _hash([b"bytes "], request.body.chunks())
 
 

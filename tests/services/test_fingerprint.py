@@ -37,6 +37,10 @@ RERUNS = {
     "request ids": (post(X_Request_Id="1", grpc_timeout="9S"), post(X_Correlation_ID="2", baggage="a=b")),
     "a form's order": (post("a=1&b=2"), post("b=2&a=1")),
     "JSON's order": (post('{"a": 1, "b": 2}', JSON), post('{"b":2,"a":1}', JSON)),
+    "LFS objects' order": [
+        ask("POST a.com/app.git/info/lfs/objects/batch", {"objects": [{"oid": it} for it in order]}, JSON)
+        for order in ("ab", "ba")
+    ],
     "trace": (post(traceparent="1"), post(traceparent="2")),
     "signed again": (signed("K", "1"), signed("K", "2")),
     "header order": (post(A="1", B="2"), post(b="2", a="1")),
