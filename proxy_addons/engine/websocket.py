@@ -19,6 +19,8 @@ from proxy_addons.telemetry.log import error_verdict
 
 type Check = Callable[[Message], Awaitable[None]]
 
+CLOSING_SECONDS = 2
+
 
 def _too_large(outward: bool) -> Stop:
     reason = Reason.REQUEST_TOO_LARGE if outward else Reason.RESPONSE_TOO_LARGE
@@ -37,6 +39,14 @@ class _End:
         async with self.turn:
             if self.protocol.state in (ConnectionState.OPEN, ConnectionState.REMOTE_CLOSING):
                 await self.write(self.protocol.send(event))
+
+    async def hear_out(self) -> None:
+        """Until it answers a close. Hanging up on unread data is a reset, which may lose the reason."""
+        async with asyncio.timeout(CLOSING_SECONDS):
+            while not any(isinstance(event, events.CloseConnection) for event in self.protocol.events()):
+                if not (data := await self.read()):
+                    return
+                self.protocol.receive_data(data)
 
 
 class WebSocket:
@@ -58,13 +68,17 @@ class WebSocket:
         finally:
             for task in tasks:
                 task.cancel()
+        client_closed = tasks[0] in done and not tasks[0].exception()
         code, reason = self._ending(done.pop())
-        with suppress(OSError), self._streams[0].uninterrupted():
-            if code:
-                await self._origin.send(events.CloseConnection(code))  # the agent's words were not checked
-                await self._client.send(
-                    events.CloseConnection(code, self._flow.config.judge.leaks.redact(reason))
-                )
+        if not code:
+            return
+        with suppress(OSError, Stop), self._streams[0].uninterrupted():
+            await self._origin.send(events.CloseConnection(code))  # the agent's words were not checked
+            await self._client.send(
+                events.CloseConnection(code, self._flow.config.judge.leaks.redact(reason))
+            )
+            if not client_closed:
+                await self._client.hear_out()
 
     def _ending(self, task: asyncio.Task[events.CloseConnection | None]) -> tuple[int | None, str]:
         try:
