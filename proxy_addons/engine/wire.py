@@ -18,6 +18,7 @@ LINGER = 60
 """For how long a closed connection may go on sending what is left."""
 
 _SCRATCH = memoryview(bytearray(WIDE))
+_NOTSENT_LOWAT = getattr(socket, "TCP_NOTSENT_LOWAT", 25)  # conda-forge's Python for Linux lacks the name
 
 
 class Wire(asyncio.BufferedProtocol):
@@ -41,7 +42,7 @@ class Wire(asyncio.BufferedProtocol):
         self.transport = cast(asyncio.Transport, transport)
         self.transport.set_write_buffer_limits(NARROW)
         with suppress(OSError):  # or the kernel would queue megabytes for each peer that does not read
-            transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, WIDE)
+            transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, _NOTSENT_LOWAT, WIDE)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.catch_up()
