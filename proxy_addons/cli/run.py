@@ -147,6 +147,8 @@ def _gateway(
         said = "Started a gateway" if is_new else "Using the running gateway"
         if is_new or (not policy and _passes_over_local_policy(gateway)):
             _tell(f"{said}. Policy: {gateway.policy or 'built in'}.")
+        if is_new:
+            _tell("To decide on what it holds, run `holdgate console` in another terminal.")
         yield gateway
 
 

@@ -17,7 +17,7 @@ def policy_for(policy: Policy, run: Run) -> Policy:
     quiet = [
         Rule.model_validate(
             unwanted.model_dump(exclude_defaults=True)
-            | {"name": "telemetry", "methods": ("POST", "PUT"), "action": "refuse", "quiet": True}
+            | {"name": "telemetry", "methods": ("POST", "PUT", "PATCH"), "action": "refuse", "quiet": True}
             | {"use_instead": "Carry on without it."}
         )
         for unwanted in run.plan.quiet

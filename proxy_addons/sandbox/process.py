@@ -47,10 +47,10 @@ class Sandbox:
     def run(self, command: Sequence[str], started: Callable[[], None]) -> int:
         """The command's exit status, or 128 plus the signal that ended it. `started` may start threads."""
         check_machine()
+        # bubblewrap inherits the mask, so a Ctrl-C that is meant for the command does not end it.
+        # The mask stays, so neither does one Ctrl-C too many cost the summary and the exit status.
+        signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED)
         with ExitStack() as cleanup:
-            # bubblewrap inherits the mask, so a Ctrl-C that is meant for the command does not end it.
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED)
-            cleanup.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
             guards = Guards(self.workspace.layout.guarded, cleanup)
             process, command_handle = self._seal(command, cleanup)
             started()

@@ -1,5 +1,6 @@
 """The command's environment."""
 
+import os
 from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -43,10 +44,16 @@ def sort_variables(
     return {name: value for name, value in offered.items() if name not in keys}, sorted(keys)
 
 
+def search_path() -> str:
+    """Hold messages name `holdgate wait`, so that must be found however the user started Holdgate."""
+    return os.pathsep.join([*os.get_exec_path(), str(CLIENT_FILES / "bin")])
+
+
 def own_variables(run: str, policy: Path | None) -> dict[str, str]:
     proxy = f"127.0.0.1:{PROXY_PORT}"
     return {
         **client_variables(f"http://{proxy}", CLIENT_FILES),
+        "PATH": search_path(),
         "HOLDGATE_LISTEN": proxy,
         "HOLDGATE_RUN": run,
         **({"HOLDGATE_POLICY": str(policy)} if policy else {}),

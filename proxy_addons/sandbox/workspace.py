@@ -1,6 +1,7 @@
 """All the files of one sandbox: the working folder, its repository, a furnished home, and what is shared."""
 
 import os
+import shlex
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -21,10 +22,13 @@ from proxy_addons.sandbox.home import Home, project_settings
 from proxy_addons.sandbox.layout import Access, Layout
 from proxy_addons.sandbox.profiles import Profile
 from proxy_addons.sandbox.scratch import Scratch
-from proxy_addons.sandbox.variables import CLIENT_FILES
+from proxy_addons.sandbox.variables import CLIENT_FILES, search_path
 
 LARGEST_COPY = 1 << 20
 """A larger file that is shared by itself is mounted instead."""
+_HOLDGATE = shlex.join(
+    [sys.executable, "-Pc", "from proxy_addons.cli import main; main(prog_name='holdgate')"]
+)
 
 
 @dataclass(frozen=True)
@@ -72,11 +76,17 @@ class Workspace:
     def equip(self, ca: bytes, git_passwords: Mapping[str, str]) -> None:
         """With what only the gateway could say."""
         write_client_files(ca, files := self.scratch.new_folder(), CLIENT_FILES)
+        Place(files, Path("bin/holdgate")).write(
+            Content(os.fsencode(f'#!/bin/sh\nexec {_HOLDGATE} "$@"\n'), 0o755)
+        )
         self.layout.stand_in(CLIENT_FILES, Access.READ, files)
         if place := self.layout.private_place(self._home.path / ".gitconfig"):
             config = self._checkout.personal_config(git_passwords)
             # A ~/.gitconfig that the user shares is read after this one.
             Place(place[0], place[1].with_name(".config") / "git/config").write(Content(config))
+        if (place := self.layout.private_place(self._home.path / ".profile")) and not Place(*place).stamp():
+            # Agents run commands in login shells, and Debian's /etc/profile resets PATH.
+            Place(*place).write(Content(os.fsencode(f"export PATH={shlex.quote(search_path())}\n")))
 
     def keep_in_step(self) -> None:
         self._checkout.keep_in_step()

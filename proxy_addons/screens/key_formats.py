@@ -68,7 +68,7 @@ FORMATS = (
     # Models
     _key("an Anthropic key", "anthropic.com claude.ai claude.com", r"sk-ant-[a-z]+\d\d-([\w-]{20,})",
          self_hosted=_MODELS),
-    _key("an OpenAI key", "openai.com", r"sk-(?:proj|svcacct|admin)-([\w-]{20,})",
+    _key("an OpenAI key", "openai.com chatgpt.com", r"sk-(?:proj|svcacct|admin)-([\w-]{20,})",
          r"sk-(\w{20}T3BlbkFJ\w{20})",
          self_hosted=_MODELS),
     _key("an OpenRouter key", "openrouter.ai", r"sk-or-v1-([0-9a-f]{64})", self_hosted=_MODELS),

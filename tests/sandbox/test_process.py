@@ -8,6 +8,7 @@ import pytest
 
 from tests.lab.gateway import HOLDGATE
 from tests.lab.namespace import require
+from tests.lab.network import until
 from tests.lab.shop import WWW
 
 
@@ -89,3 +90,19 @@ def test_the_terminal_is_the_command_s_but_not_to_type_into(user):
     assert (process.stdout.read(), process.wait()) == ("typed set()\n", 0)
     os.close(keyboard)
     os.close(terminal)
+
+
+def test_one_ctrl_c_too_many_costs_neither_the_summary_nor_the_status(user):
+    process = user.start(f"trap '' INT; curl -so /dev/null -d x {WWW}/form; echo ready; read _; exit 7")
+    assert process.stdout.readline() == "ready\n"
+    print(file=process.stdin, flush=True)
+    until(lambda: process.send_signal(signal.SIGINT) or process.poll() is not None)
+    assert (process.returncode, "Not sent: 1" in process.stderr.read()) == (7, True)
+
+
+def test_a_login_shell_finds_the_user_s_tools_and_holdgate(user):
+    user.save({".cargo/bin/tool": "#!/bin/sh\necho found"})
+    path = f"{user.home}/.cargo/bin:/usr/bin:/bin"
+    assert user.inside("bash -lc 'tool; holdgate check url https://shop.com'", env={"PATH": path}).split()[
+        :2
+    ] == ["found", "allow"]

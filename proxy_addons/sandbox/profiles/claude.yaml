@@ -49,4 +49,5 @@ variables:
 
 quiet:
   - {host: api.anthropic.com, path: [/api/event_logging/*, /api/eval/*, /api/artifacts/mcp, /api/claude_code/metrics]}
+  - {host: api.anthropic.com, path: /api/oauth/account/settings}    # notes which notices it has shown
   - {host: [statsig.anthropic.com, "*.datadoghq.com"], path: [/v1/*, /api/v2/logs]}

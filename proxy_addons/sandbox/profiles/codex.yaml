@@ -12,4 +12,4 @@ settings:
 
 quiet:
   - {host: ab.chatgpt.com, path: /otlp/*}
-  - {host: chatgpt.com, path: /backend-api/codex/analytics-events/*}
+  - {host: chatgpt.com, path: [/backend-api/codex/analytics-events/*, /backend-api/wham/statsig/*]}

@@ -58,7 +58,7 @@ keys:
   - {variables: [GITLAB_TOKEN, GLAB_TOKEN], hosts: gitlab.com, host_from: GITLAB_HOST, git: gitlab.com}
   - {variables: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, CLAUDE_CODE_OAUTH_TOKEN], hosts: api.anthropic.com,
      host_from: ANTHROPIC_BASE_URL}
-  - {variables: [OPENAI_API_KEY, CODEX_API_KEY], hosts: api.openai.com, host_from: OPENAI_BASE_URL}
+  - {variables: [OPENAI_API_KEY, CODEX_API_KEY], hosts: [api.openai.com, chatgpt.com], host_from: OPENAI_BASE_URL}
   - {variables: [GEMINI_API_KEY, GOOGLE_API_KEY], query: key, host_from: GOOGLE_GEMINI_BASE_URL,
      hosts: [generativelanguage.googleapis.com, aiplatform.googleapis.com]}
   - {variables: OPENROUTER_API_KEY, hosts: openrouter.ai}

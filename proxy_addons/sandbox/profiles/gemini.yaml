@@ -12,3 +12,4 @@ settings:
 
 quiet:
   - {host: play.googleapis.com, path: /log}
+  - {host: cloudcode-pa.googleapis.com, path: "/v1internal:recordCodeAssistMetrics"}

@@ -116,6 +116,10 @@ services:
         read: true
         inference: true
       - {<<: *remote, host: *google, path: *gemini}
+      - name: account
+        host: cloudcode-pa.googleapis.com
+        path: ["/v1internal:fetchAdminControls", "/v1internal:listExperiments", "/v1internal:retrieveUserQuota"]
+        read: true
       # Without a model, an interaction runs one of Google's agents.
       - name: inference
         host: *google

@@ -17,11 +17,11 @@ services:
         target: "{origin}{path} {graphql} {objects|}"
 
   - name: mcp
-    hosts: [api.githubcopilot.com, mcp.deepwiki.com, mcp.context7.com, mcp.linear.app, mcp.notion.com]
+    hosts: [api.githubcopilot.com, chatgpt.com, mcp.deepwiki.com, mcp.context7.com, mcp.linear.app, mcp.notion.com]
     operations:
       - name: read
         methods: [POST, DELETE]
-        path: &mcp [/mcp, /mcp/, /mcp/readonly, /mcp/x/*, /api/mcp, /v1/mcp]
+        path: &mcp [/mcp, /mcp/, /mcp/readonly, /mcp/x/*, /api/mcp, /v1/mcp, /backend-api/ps/mcp]
         parser: mcp
         read: true
       - name: call
@@ -83,3 +83,4 @@ services:
           - /login/device/code
         parser: oauth
         read: true
+      - {name: token, host: oauth2.googleapis.com, path: /tokeninfo, parser: oauth, read: true}
