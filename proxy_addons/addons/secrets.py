@@ -13,7 +13,7 @@ from proxy_addons.decision.signatures import signature_of
 from proxy_addons.engine.flow import Flow
 from proxy_addons.engine.readers import Capped, Decoded, Resumed, Scrubbed
 from proxy_addons.formats.scrubbing import Scrubber
-from proxy_addons.formats.tokens import is_sign_in, swap_tokens
+from proxy_addons.formats.tokens import is_sign_in, swap_session, swap_tokens
 from proxy_addons.model.request import Message, Request
 from proxy_addons.policy.secrets import Secret
 from proxy_addons.runtime.threads import off_loop_if_large
@@ -77,9 +77,8 @@ class Secrets:
         if coding := "" if as_stored else head.headers.pop("content-encoding", ""):
             head.headers.pop("content-length", None)
             flow.reader = Decoded(flow.reader, coding)
-        streams = flow.in_messages or head.headers.get("content-type", "").startswith(_STREAMS)
-        if visit.signs_in and not streams:
-            await self._seal_tokens(flow, next(iter(visit.filled)).name)
+        if visit.signs_in or any(use.header == "cookie" for use in visit.filled):
+            await self._seal(flow, visit)
         if any(secret.is_minted for secret in visit.secrets):
             await keyring.catch_up(self._tokens)
         if values := _values(flow, visit):
@@ -125,14 +124,24 @@ class Secrets:
         keys = await flow.config.keyring.aws_keys(signature.secret)
         return await off_loop_if_large(partial(sign, signature, keys), request)
 
-    async def _seal_tokens(self, flow: Flow, name: str) -> None:
+    async def _seal(self, flow: Flow, visit: _Visit) -> None:
         """The agent's own sign-in goes on working, with placeholders for the tokens that it was given."""
+        known = {value: use.placeholder for use, value in visit.filled.items() if use.sealed}
+        name, headers = next(iter(visit.filled)).name, flow.head.headers
+
+        def seal(token: str) -> str:
+            """One that is given again keeps its placeholder, so that a retry still finds its draft."""
+            return known.get(token) or flow.config.keyring.seal(name, self._tokens, token)
+
+        headers.set_all("set-cookie", [swap_session(it, seal) for it in headers.get_all("set-cookie")])
+        if not visit.signs_in or flow.in_messages or headers.get("content-type", "").startswith(_STREAMS):
+            return
         answer, reader = bytearray(), Capped(flow.reader, LARGEST_SIGN_IN)
         while data := await reader.read():
             answer += data
-        sealed = swap_tokens(bytes(answer), partial(flow.config.keyring.seal, name, self._tokens))
+        sealed = swap_tokens(bytes(answer), seal)
         if sealed != answer:
-            flow.head.headers["Content-Length"] = str(len(sealed))
+            headers["Content-Length"] = str(len(sealed))
         flow.reader = Resumed(sealed, reader)
 
 

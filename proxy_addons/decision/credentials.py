@@ -112,7 +112,8 @@ def _misplaced(use: Use, secret: Secret, request: Request) -> str | None:
         return "it works only as the key id of Signature Version 4, and not of Version 2 or 4A"
     if signature:
         return "it is not an AWS key. Ask the user"
-    if use.header and not _may_carry(use.header, secret):
+    is_session = use.sealed and use.header == "cookie"
+    if use.header and not (is_session or _may_carry(use.header, secret)):
         # An origin may store or publish any other header, such as a file's name or metadata.
         return f"it does not go in the {use.header} header. Leave it out, or ask the user"
     return None

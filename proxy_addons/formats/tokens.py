@@ -16,6 +16,7 @@ _IN_JSON = re.compile(rf'((?<!\\)"{_FIELD}"\s*:\s*)("(?:[^"\\]|\\.){{8,}}+")')
 _IN_XML = re.compile(rf"(<{_FIELD}>)([^<\s]{{8,}})")
 _A_FORM = re.compile(r"[\w.-]+=")
 _IN_FORM = re.compile(rf"((?:^|&){_FIELD}=)([^&\s]{{8,}})")
+_SESSION_COOKIE = re.compile(r"(?i)^([^=;]+=\s*)([!-:<-~]{16,})(?=\s*;(?:.*;)?\s*httponly)")
 
 
 def is_sign_in(request: Request) -> bool:
@@ -34,3 +35,8 @@ def swap_tokens(answer: bytes, swap: Callable[[str], str]) -> bytes:
     if _A_FORM.match(text):
         text = _IN_FORM.sub(lambda found: found[1] + swap(unquote_plus(found[2])), text)
     return text.encode("latin-1")
+
+
+def swap_session(set_cookie: str, swap: Callable[[str], str]) -> str:
+    """Only an HttpOnly cookie, which its client does nothing with but send back."""
+    return _SESSION_COOKIE.sub(lambda found: found[1] + swap(found[2]), set_cookie)

@@ -145,6 +145,23 @@ def test_a_client_that_signs_in_for_itself_gets_placeholders_that_work(gate, lab
     assert gate.curl(f"{OTHER}/?q=access/9f3c7e").outcome == (403, "secret")
 
 
+def test_a_sign_in_s_session_cookie_is_a_placeholder_too(gate, lab):
+    first, second = "first-session-9f3c7e", "second-session-9f3c7e"
+
+    def sets(value):
+        return lambda visit: visit.reply(200, b"", {"Set-Cookie": f"sid={value}; Path=/; HttpOnly"})
+
+    lab.routes |= {"/oauth/login": sets(first), "/same": sets(first), "/renewed": sets(second)}
+    with gate.client() as client:
+        client.post(f"{API}/oauth/login", data={"client_secret": PLACEHOLDER}).raise_for_status()
+        given = []
+        for path in ("/echo", "/same", "/renewed", "/echo"):
+            assert "9f3c7e" not in client.get(API + path).text
+            given.append(client.cookies["sid"])
+    assert given[0] == given[1] != given[2] and all(it.startswith(f"{PLACEHOLDER}~") for it in given)
+    assert [seen.headers["cookie"] for seen in lab.seen[1:]] == [f"sid={it}" for it in [first] * 3 + [second]]
+
+
 def test_a_file_that_only_looks_like_a_sign_in_s_answer_is_left_alone(gate, lab):
     lab.routes["/fixture.json"] = lambda visit: reply_json(visit, {"access_token": "for-the-tests"})
     assert b"for-the-tests" in gate.curl(f"{API}/fixture.json?key={PLACEHOLDER}").body
