@@ -21,7 +21,7 @@ def seekable_copy(chunks: Iterable[bytes]) -> IO[bytes]:
     if len(start := stream.peek(IN_MEMORY)) < IN_MEMORY:
         return io.BytesIO(start)
     try:
-        return io.BufferedReader(_Sealed(stream.pieces()), 16 << 10)
+        return io.BufferedReader(_Sealed(stream.pieces()), 64 << 10)
     except OSError as error:
         message = f"The gateway could not open the body: {error.strerror}. Tell the user."
         raise Stop(fail(Reason.STORE, message)) from None

@@ -23,6 +23,7 @@ class _Runs:
 
 
 _BASE64 = _Runs(ascii_letters + digits + "+/-_\r\n", 24)
+_ESCAPED_BASE64 = _Runs(ascii_letters + digits + "+/-_\r\n\\", 24)
 _HEX = _Runs(hexdigits, 48)
 _TEXT = _Runs(printable, 20)
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
@@ -34,6 +35,11 @@ def from_base64(data: bytes) -> Iterator[bytes]:
         joined = b"AAAA".join([*runs, b""]).translate(_URL_SAFE, b"\r\n")
         for start in range(4):
             yield binascii.a2b_base64(joined[start : len(joined) - (len(joined) - start) % 4])
+
+
+def from_escaped_base64(data: bytes) -> Iterator[bytes]:
+    """Also as it stands in a JSON string. Unescaping is slow, so only the runs are unescaped."""
+    return from_base64(b" ".join(_ESCAPED_BASE64.within(data)).replace(b"\\n", b"\n").replace(b"\\/", b"/"))
 
 
 def _from_hex(data: bytes) -> Iterator[bytes]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from proxy_addons.formats.scrubbing import spellings
 from proxy_addons.policy.hosts import HostSet
-from proxy_addons.screens.encoded import from_base64
+from proxy_addons.screens.encoded import from_escaped_base64
 from proxy_addons.screens.false_keys import is_no_secret
 from proxy_addons.screens.key_formats import FORMATS, Format
 from proxy_addons.screens.patterns import Match, Pattern, any_of, literal, over_bytes, utf8, which_of
@@ -63,7 +63,7 @@ _AS_WRITTEN, _IN_ANY_CASE = _Finder(), _Finder("i")
 def keys_in(data: bytes) -> Iterator[Key]:
     """As written, and under one layer of base64. Placeholders and public keys are left out."""
     yield from _AS_WRITTEN.keys(data)
-    for decoded in from_base64(data.replace(b"\\n", b"\n").replace(b"\\/", b"/")):
+    for decoded in from_escaped_base64(data):
         yield from _AS_WRITTEN.keys(decoded)
 
 

@@ -100,12 +100,12 @@ def _patch(before: bytes, after: bytes) -> tuple[str, str | None]:
     # A script with one zero byte in it still runs, so that alone does not hide its text.
     if any(data[:8000].count(0) > 8 and not _is_utf8(data) for data in (before, after)):
         return f"binary, {len(after or before):,} bytes", None
-    patch = list(unified(*(data.decode(errors="backslashreplace") for data in (before, after))))
-    counts = [(sign, sum(line[0] == sign for line in patch)) for sign in "+-"]
+    patch = "\n".join(unified(*(data.decode(errors="backslashreplace") for data in (before, after))))
+    counts = [(sign, patch.count(f"\n{sign}")) for sign in "+-"]
     remark = " ".join(f"{sign}{count:,}" for sign, count in counts if count)
     if before and after and (b"\r\n" in before) != (b"\r\n" in after):  # which the diff does not show
         remark += ", with other line endings"
-    return remark, "\n".join(patch)
+    return remark, patch
 
 
 def _is_utf8(data: bytes) -> bool:
