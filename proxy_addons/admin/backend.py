@@ -1,7 +1,7 @@
 """What the API and the console both work with."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fastapi import HTTPException
 
@@ -38,9 +38,9 @@ class Detail:
     evidence: Evidence | None
     request: Preview | None
     answer: Preview | None
-    tally: str
+    tally: str = ""
     """Who has approved a held draft, and who must."""
-    offer: str | None
+    offer: str | None = None
     """The preset that may be given with its approval."""
 
 
@@ -80,17 +80,24 @@ class Backend:
     def draft(self, prefix: str) -> Draft:
         return only(self.store.drafts.starting_with(prefix), "draft")
 
-    def detail(self, draft: Draft, extent: Extent) -> Detail:
-        vault, decisions = self.store.vault, self.store.decisions
-        ballot = decisions.ballot(draft, self.quorums()) if draft.state is State.HELD else None
+    def contents(self, draft: Draft, extent: Extent) -> Detail:
+        """Without the tally and the offer."""
+        vault = self.store.vault
         answer = vault.answer(draft.id) if draft.status else None
         return Detail(
             draft,
             self.store.marks.behind(draft.id),
             preview_of(vault, draft, extent, self.redact),
             preview_answer(answer, self.redact).abridged(extent) if answer else None,
-            ballot.tally if ballot else "",
-            "coding" if ballot and decisions.offers_preset(draft, ballot) else None,
+        )
+
+    def detail(self, draft: Draft, extent: Extent) -> Detail:
+        detail, decisions = self.contents(draft, extent), self.store.decisions
+        if draft.state is not State.HELD:
+            return detail
+        ballot = decisions.ballot(draft, self.quorums())
+        return replace(
+            detail, tally=ballot.tally, offer="coding" if decisions.offers_preset(draft, ballot) else None
         )
 
     def approve(self, prefix: str, approver: str, terms: Terms | None) -> Approval:

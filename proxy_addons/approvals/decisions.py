@@ -29,6 +29,11 @@ RERUN_PATIENCE = 300
 """How long an approved draft that `leads` waits for its command to be repeated."""
 
 _RUN_OVER = "That run has ended. Approve its draft without the preset."
+_BALLOT = (
+    sa.select(drafts.c.owner, drafts.c.quorums, votes.c.approver)
+    .outerjoin_from(drafts, votes, votes.c.draft == drafts.c.id)
+    .where(drafts.c.id == sa.bindparam("id"))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,10 +151,8 @@ class Decisions:
         raise Forbidden(f"{name} is not an approver.")
 
     def _ballot(self, connection: sa.Connection, draft: Draft, quorums: Quorums) -> Ballot:
-        owner, notes = connection.execute(
-            sa.select(drafts.c.owner, drafts.c.quorums).filter_by(id=draft.id)
-        ).one()
-        voters = connection.scalars(sa.select(votes.c.approver).filter_by(draft=draft.id)).all()
+        rows = connection.execute(_BALLOT, {"id": draft.id}).all()
+        (owner, notes, _), voters = rows[0], [row.approver for row in rows if row.approver]
         return Ballot(
             quorums.over(draft.rule, draft.operation, notes), owner, self._approvers.named(connection, voters)
         )

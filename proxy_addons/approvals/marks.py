@@ -14,6 +14,8 @@ from proxy_addons.store.cipher import Cipher
 from proxy_addons.store.database import Database
 from proxy_addons.store.tables import drafts, marks
 
+_EVIDENCE = sa.select(drafts.c.evidence).where(drafts.c.id == sa.bindparam("id"))
+
 
 class Marks:
     def __init__(self, database: Database, cipher: Cipher, audit: Audit) -> None:
@@ -52,7 +54,7 @@ class Marks:
             return self.behind_in(connection, draft_id)
 
     def behind_in(self, connection: sa.Connection, draft_id: str) -> Evidence | None:
-        sealed = connection.scalar(sa.select(drafts.c.evidence).filter_by(id=draft_id))
+        sealed = connection.scalar(_EVIDENCE, {"id": draft_id})
         return self.open(sealed) if sealed else None
 
     def seal(self, evidence: Evidence) -> bytes:

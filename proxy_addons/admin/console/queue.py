@@ -40,7 +40,7 @@ def queue(
         mishaps=store.lists.mishaps(MISHAP_SECONDS, 10),
         agents=store.lists.waiting(ROWS),
         cards=[
-            (backend.detail(choices.draft, Extent.GLANCE), choices)
+            (backend.contents(choices.draft, Extent.GLANCE), choices)
             for choices in choices_for(backend, approver, [*unknown, *held.items])
         ],
         page=held,
@@ -52,7 +52,7 @@ def draft(backend: WithBackend, approver: SignedIn, view: View, id: str, full: b
     draft = backend.draft(id)
     return view.page(
         "draft",
-        detail=backend.detail(draft, Extent.WHOLE if full else Extent.PAGE),
+        detail=backend.contents(draft, Extent.WHOLE if full else Extent.PAGE),
         choices=choices_for(backend, approver, [draft])[0],
         timeline=backend.store.activity.timeline(draft.id),
         full=full,
