@@ -31,9 +31,9 @@ class Stage:
 
 
 @contextmanager
-def running_gateway(policy: Path = POLICY) -> Iterator[Stage]:
+def running_gateway(policy: Path = POLICY, **variables: str) -> Iterator[Stage]:
     (listen, admin), token = _free_addresses(), secrets.token_urlsafe(32)
-    variables = {name: value for name, value in os.environ.items() if not name.startswith("HOLDGATE_")}
+    variables |= {name: value for name, value in os.environ.items() if not name.startswith("HOLDGATE_")}
     with (
         tempfile.TemporaryDirectory(prefix="holdgate-demo-") as state,
         httpx.Client(

@@ -17,7 +17,7 @@ _LABELS = {
     "Bcc": f"bcc{_ADDRESS}",
     "Reply to": f"(?:h:)?reply[-_]?to(?:_list)?{_ADDRESS}",
     "Subject": r"subject(?:\.data)?",
-    "Text": r"text|textbody|body\.text\.data|content\.value|body\.content",
+    "Text": r"text|body|textbody|body\.text\.data|content\.value|body\.content",
     "HTML": r"html|htmlbody|body\.html\.data",
 }
 _ENVELOPE = r"(?:(?:personalizations|messages?|destination|content\.simple)\.)?"

@@ -28,7 +28,12 @@ def test_the_demo_carries_out_what_a_newcomer_approves():
                 drafts = console.get("/api/holds").json()["items"]
                 refund = next(draft for draft in drafts if draft["operation"] == "refund_order")
                 console.post(f"/api/holds/{refund['id']}/approve", json={}).raise_for_status()
-            assert "Refunded" in next(line for line in demo.stdout if line.startswith("Shop:"))
+                assert "Refunded" in next(line for line in demo.stdout if line.startswith("Shop:"))
+                push = next(draft for draft in drafts if draft["operation"] == "git.push")
+                preview = console.get(f"/api/holds/{push['id']}").json()["request"]
+                assert "+FREE_FROM = 30" in preview["files"][1]["text"] and not preview["omitted"]
+                console.post(f"/api/holds/{push['id']}/approve", json={}).raise_for_status()
+            assert demo.stdout.readline() == f"Forge:  main is now at {preview['commits'][0]['id'][:12]}.\n"
         finally:
             demo.terminate()
     assert demo.returncode == 0
