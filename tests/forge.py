@@ -17,7 +17,7 @@ PRICES = "".join(f"item_{n} = {n}\n" for n in range(400))
 
 
 class Forge:
-    """`server` is "filters", "plain" (version 2 without them), "old" (version 0) or "closed"."""
+    """`server` is "filters", "plain" (version 2 without them), "old" (version 0, with them) or "closed"."""
 
     def __init__(self, folder, server="filters", object_format="sha1"):
         self.bare, self.work, self.server, self.reads = folder / "acme/app.git", folder / "work", server, []
@@ -26,7 +26,7 @@ class Forge:
         self.git("init", "-b", "main", f"--object-format={object_format}")
         self.commit("Start", {"src/shop/prices.py": PRICES, "README": "A shop.\n"})
         self.git("clone", "--bare", ".", self.bare)
-        self.git("--git-dir", self.bare, "config", "uploadpack.allowFilter", str(server == "filters"))
+        self.git("--git-dir", self.bare, "config", "uploadpack.allowFilter", str(server != "plain"))
 
     def git(self, *arguments, stdin=b"", **env):
         done = subprocess.run(

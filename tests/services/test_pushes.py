@@ -80,6 +80,13 @@ def test_a_file_and_the_folders_round_it_can_all_be_deltas(any_forge):
     assert "+item_200 = 9001" in shown(forge, forge.push()).files[0].text
 
 
+def test_a_later_commit_may_be_the_first_to_touch_a_folder(any_forge):
+    any_forge.commit("First", {"a": "1"})
+    any_forge.commit("Second", {"src/b": "2"})
+    preview = shown(any_forge, any_forge.push())
+    assert [file.path for file in preview.files] == ["a", "src/b"] and not preview.omitted
+
+
 def test_a_moved_file_shows_only_what_changed_in_it(forge):
     forge.commit("More", {"old/__init__.py": "a = 1\n", "run.bat": "go\r\n"})
     forge.publish()

@@ -70,9 +70,9 @@ def _report(repository: Repository, screening: Screening, push: git.Push) -> Inq
 
 def _fetch_bases(repository: Repository, screening: Screening, push: git.Push) -> Inquiry[None]:
     """Commits first: an origin that gives nothing else by id gives a commit with all of its files."""
-    edges = (walk(repository, ref, old, new).edge for old, new, ref in push.commands)
-    if repository.pushed.is_thin and not (yield from repository.filters()):
-        yield from repository.fetch(name for edge in edges for name in edge)
+    edges = [name for old, new, ref in push.commands for name in walk(repository, ref, old, new).edge]
+    if edges and not (yield from repository.filters()):
+        yield from repository.fetch(edges)
     screening.read(repository.pushed.complete(repository.fetched.get))
     yield from repository.fetch(repository.pushed.missing)
     screening.read(repository.pushed.complete(repository.fetched.get))

@@ -114,7 +114,9 @@ class Repository:
         if not (offers := (yield from self._greet())):
             return None
         wants = [f"want {name.decode()}" for name in dict.fromkeys(wanted)]
-        terms = depth * ("shallow" in offers) + ["filter tree:0"] * ("filter" in offers)
+        # Version 0 gives no tree by its id, so there a commit whose files are needed must come with them.
+        filtered = (yield from self.filters()) if depth else "filter" in offers
+        terms = depth * ("shallow" in offers) + ["filter tree:0"] * filtered
         ending = [*(f"have {name.decode()}" for name in known), "done"]
         if "version 2" in offers:
             body = self._command("fetch", ["no-progress", "ofs-delta", *wants, *terms, *ending])
