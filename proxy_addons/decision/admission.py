@@ -144,11 +144,13 @@ def _is_denied(draft: Draft, now: float) -> bool:
 
 
 def _grant(verdict: Verdict, facts: Facts) -> Grant | None:
-    if verdict.reason in BEYOND_GRANTS:
+    # A part of an archive can never be opened. Approving an upload's start accepts its parts unseen.
+    is_part = verdict.reason is Reason.UNSCREENED and bool(verdict.operation and verdict.operation.step)
+    if verdict.reason in BEYOND_GRANTS and not is_part:
         return None
     suspects = set(facts.exposure.evidence.destinations if facts.exposure.evidence else ())
     contested = any(map(_may_need_others, _per_request(verdict)))
-    for grant in (it for it in facts.grants if it.for_retry or not contested):
+    for grant in (it for it in facts.grants if it.for_retry or not (contested or is_part)):
         # An upload that was approved after the mark was approved in sight of it.
         trusted = not facts.mark or (grant.for_retry and grant.created_at > facts.mark.created_at)
         if trusted and suspects.issubset(facts.shown.get(grant.id, ())) and covers(grant, verdict):

@@ -1,3 +1,4 @@
+import gzip
 import io
 import random
 
@@ -50,7 +51,7 @@ def test_an_upload_is_held_and_approval_lets_one_retry_through(in_process, s3, l
 
 
 def test_one_approval_covers_one_multipart_upload(in_process, s3, lab):
-    data = random.Random(1).randbytes(17 << 20)
+    data = gzip.compress(random.Random(1).randbytes(17 << 20), 0)  # no part of it can be opened by itself
     with pytest.raises(ClientError, match=HELD):
         s3.upload_fileobj(io.BytesIO(data), "reports", "large.bin")
     in_process.approve("approved")
@@ -61,6 +62,22 @@ def test_one_approval_covers_one_multipart_upload(in_process, s3, lab):
         s3.upload_fileobj(io.BytesIO(data), "reports", "large.bin")
     assert read(s3, "large.bin") == data
     assert [seen.method for seen in lab.writes] == ["POST", "PUT", "PUT", "PUT", "POST"]
+
+
+def test_under_a_rule_an_archive_in_parts_takes_one_approval(gateway, lab):
+    gate = gateway(rules=[{"name": "uploads", "operation": "s3.upload", "action": "allow"}])
+    first = gzip.compress(random.Random(1).randbytes(9000))[:5000]
+
+    def put(upload):
+        url = f"https://reports.s3.amazonaws.com/a.gz?partNumber=1&uploadId={upload}"
+        return client.put(url, content=first)
+
+    with gate.client() as client:
+        held = put("one")
+        assert held.status_code == 428 and not lab.writes
+        gate.approve(held.headers["holdgate-hold"])
+        assert put("two").status_code == 200
+    assert [seen.body for seen in lab.writes] == [first]
 
 
 @pytest.mark.parametrize(
