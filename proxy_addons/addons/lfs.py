@@ -48,7 +48,7 @@ class LfsTickets:
             return
         flow.take_edits()
         named = lfs.ticketed(flow.egress, self._sign, time.time())
-        if not (named and await off_loop_if_large(lambda it: lfs.carries_only(it, *named), flow.egress)):
+        if named is None or not await off_loop_if_large(lambda it: lfs.carries_only(it, *named), flow.egress):
             flow.egress = replace(flow.egress, findings=NO_FINDINGS)
             raise Stop(_FORGED)
         flow.egress = replace(flow.egress, headers=flow.egress.headers.without(lfs.TICKET.lower()))

@@ -42,7 +42,7 @@ _EDITS = {
 @contextmanager
 def forge(tell: Callable[[str], None]) -> Iterator[Path]:
     """Gives the demo's policy, with this server as the proxy for all that the gateway sends."""
-    repository = _website()
+    repository: Any = _website()
     serve = make_wsgi_chain(DictBackend({_PATH: repository}), handlers={b"git-upload-pack": _Fetch})
 
     def app(request: dict[str, Any], start: Any) -> Any:
@@ -76,7 +76,8 @@ def push_change(proxy: str) -> str:
         _commit(repository, message, files)
     login = urllib3.make_headers(proxy_basic_auth=f"coding-agent:{PASSWORD}")
     client = Urllib3HttpGitClient(_ORIGIN, pool_manager=urllib3.ProxyManager(proxy, proxy_headers=login))
-    result = client.send_pack(_PATH, lambda _: {_MAIN: repository.refs[_MAIN]}, repository.generate_pack_data)
+    pack: Any = repository.generate_pack_data
+    result = client.send_pack(_PATH, lambda _: {_MAIN: repository.refs[_MAIN]}, pack)
     return str((result.ref_status or {})[_MAIN]).partition(" It ")[0]
 
 
@@ -102,14 +103,11 @@ def _commit(repository: MemoryRepo, message: str, files: dict[str, str]) -> None
 
 
 class _Fetch(UploadPackHandler):
-    """Unlike git, dulwich insists on thin packs, and offers filters though it gives no object by its id."""
+    """Unlike git, dulwich would insist that its clients take thin packs."""
 
     @classmethod
     def required_capabilities(cls) -> tuple[bytes, ...]:
         return ()
-
-    def capabilities(self) -> list[bytes]:
-        return [each for each in super().capabilities() if each != b"filter"]
 
 
 class _Quiet(WSGIRequestHandler):

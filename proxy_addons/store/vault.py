@@ -25,6 +25,9 @@ ABANDONED_AFTER = 600
 
 type Role = Literal["request", "answer", "preview"]
 
+_CHUNK = sa.select(chunks.c.data).filter_by(message=sa.bindparam("name"), number=sa.bindparam("number"))
+_NAME = sa.select(messages.c.id).filter_by(draft=sa.bindparam("draft"), role=sa.bindparam("role"))
+
 
 class Vault:
     def __init__(self, database: Database, cipher: Cipher) -> None:
@@ -96,14 +99,15 @@ class Vault:
 
     def read_chunk(self, name: str, number: int) -> bytes:
         with self._database.reading() as connection:
-            sealed = connection.scalar(sa.select(chunks.c.data).filter_by(message=name, number=number))
+            sealed = connection.scalar(_CHUNK, {"name": name, "number": number})
         if sealed is None:
             raise StoreUnavailable("A stored message has been erased, or is incomplete.")
         return self._cipher.open(f"{name} {number}", sealed)
 
     def name_of(self, draft: str, role: Role) -> str | None:
         with self._database.reading() as connection:
-            return connection.scalar(sa.select(messages.c.id).filter_by(draft=draft, role=role))
+            name: str | None = connection.scalar(_NAME, {"draft": draft, "role": role})
+        return name
 
     def _open(self, draft: str, role: Role) -> tuple[dict[str, Any], Body] | None:
         if (name := self.name_of(draft, role)) is None:
