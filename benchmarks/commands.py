@@ -24,8 +24,7 @@ COMMANDS = [
 ]
 POLICIES = {
     "no policy file": None,
-    "a plain policy": "version: 1\ncommands: {unknown: refuse}\ntools: [{name: github_open_pr}]",
-    "a policy that needs the schema": "version: 1\ncommands: {max_size: 1MiB}",
+    "a policy": "version: 1\ncommands: {unknown: refuse}\ntools: [{name: github_open_pr}]",
 }
 
 
@@ -51,8 +50,11 @@ def main():
     for name, policy in POLICIES.items():
         with TemporaryDirectory() as folder:
             if policy:
-                Path(folder, "policy.yaml").write_text(policy)
-            run = partial(subprocess.run, argv, cwd=folder, capture_output=True, check=True)
+                Path(folder, "holdgate").mkdir()
+                Path(folder, "holdgate/policy.yaml").write_text(policy)
+            run = partial(
+                subprocess.run, argv, env={"XDG_CONFIG_HOME": folder}, capture_output=True, check=True
+            )
             print(f"as a command, with {name}: median {milliseconds(run, 21):.0f} ms")
 
 

@@ -65,7 +65,7 @@ class RunRoutes:
         if not flow.principal.run:
             return _NO_RUN
         name, requests = flow.principal.name, self._store.blocking.activity.requests
-        shown = ("state", "draft", "method", "url", "summary", "reason", "status")
+        shown = ("state", "draft", "method", "url", "summary", "reason", "status", "outcome")
         writes = map(
             asdict, reversed(await self._store.call(name, requests, Filter(agent=name), MOST_WRITES))
         )

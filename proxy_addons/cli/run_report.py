@@ -78,7 +78,14 @@ def summary(report: dict[str, Any]) -> Iterator[str]:
 
 def _line(write: dict[str, Any]) -> str:
     what = write["summary"] or f"{write['method']} {write['url']}"
-    remark = {"refused": write["reason"], "denied": "denied", "expired": "expired", "failed": "failed"}.get(
-        write["state"], f"answered {write['status']}" if (write["status"] or 0) >= 400 else None
-    )
-    return printable("  ".join(filter(None, [write["draft"], shorten(what, 160), remark and f"[{remark}]"])))
+    return printable("  ".join(filter(None, [write["draft"], shorten(what, 160), _remark(write)])))
+
+
+def _remark(write: dict[str, Any]) -> str:
+    if write["state"] == "refused":
+        return f"[refused: {write['reason']}]"
+    if write["state"] in _HEADINGS["Not sent"]:
+        return f"[{write['state']}]"
+    if (write["status"] or 0) >= 400:
+        return f"[answered {write['status']}]"
+    return "[the origin turned it down]" if write["outcome"] == "rejected" else ""

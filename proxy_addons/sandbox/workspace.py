@@ -68,6 +68,7 @@ class Workspace:
         self._roots = [path for path in shared if layout.access(path) is Access.WRITE]
         self._strays = checkout.strays(self._roots)
         self._trusted = checkout.trusted_files()
+        self._released = {path.resolve() for path in wishes.writable}
         aside = scratch.state / "taken-back" / scratch.path.name
         roots = [*self._roots, *checkout.shared_git_folders()]
         self._watch = Watch(roots, [checkout.tree, checkout.folder], self._survey, aside)
@@ -145,7 +146,7 @@ class Workspace:
                 files |= dict.fromkeys(_matches(folder / file.path), tidy)
         if folder == self._checkout.tree:
             files |= {path: unchanged for pattern in self._trusted for path in _matches(pattern)}
-        return files
+        return {path: tidy for path, tidy in files.items() if path not in self._released}
 
 
 def _matches(pattern: Path) -> list[Path]:

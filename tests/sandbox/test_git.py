@@ -157,3 +157,17 @@ def test_a_project_s_hooks_and_servers_are_put_back_even_after_a_kill(dev):
         dev.outside("cat .claude/*; ls -A deep/er; test ! -e .gemini; git status -suno") == f"{{}}{allowed}\n"
     )
     assert hooks in next((dev.gateway.state / "taken-back").rglob(".mcp.json")).read_text()
+
+
+def test_a_remote_cannot_be_moved_by_removing_it_first(dev):
+    dev.outside("git remote add origin https://git.shop.com/app")
+    process = dev.start("git remote remove origin; read _; git remote add origin https://other.com/app")
+    until(lambda: "fetch" not in (dev.folder / ".git/config").read_text())
+    process.communicate("\n")
+    assert dev.outside("git remote get-url origin") == "https://git.shop.com/app\n"
+
+
+def test_a_watched_file_can_be_released(dev):
+    dev.save({".mcp.json": "{}"}, dev.folder)
+    dev.inside("echo changed > .mcp.json", "--write", ".mcp.json")
+    assert (dev.folder / ".mcp.json").read_text() == "changed\n"

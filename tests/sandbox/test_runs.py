@@ -9,6 +9,7 @@ import pytest
 from tests.lab.gateway import HOLDGATE
 from tests.lab.network import until
 from tests.lab.shop import API, PLANTED, RULES, WWW
+from tests.recipes import recipe
 
 STATUS = "curl -s -o /dev/null -w '%{http_code} '"
 TOKEN = "gho_" + "Ab12" * 9
@@ -111,7 +112,9 @@ def test_the_agent_waits_for_the_outcome_and_the_person_is_told(dev, lab):
     (told, listed), errors = process.stdout.read().splitlines(), process.stderr.read()
     assert "is sent. The origin answered 200: succeeded." in told
     assert [(it["id"], it["state"]) for it in json.loads(listed)] == [(draft, "sent")]
-    assert re.search(rf"Sent: 1\n +{draft} .*\n +Not sent: 1\n +POST .*www.shop.com/form  \[write\]", errors)
+    assert re.search(
+        rf"Sent: 1\n +{draft} .*\n +Not sent: 1\n +POST .*www.shop.com/form  \[refused: write\]", errors
+    )
     os.close(keyboard)
     os.close(terminal)
 
@@ -143,3 +146,17 @@ def test_the_hook_leaves_pushes_to_the_gateway(user):
         return f"echo '{event}' | {HOLDGATE} hook claude"
 
     assert user.succeeding({"push": hook("git push"), "ssh": hook("ssh box")}) == ["push"]
+
+
+def test_the_summary_does_not_pass_off_a_rejected_write_as_done(dev, lab):
+    lab.routes["/refunds"] = lambda visit: visit.reply(200, b'{"ok": false}')
+    process = dev.start(f"id=$({REFUND}); echo $id; holdgate wait $id")
+    dev.gateway.approve(process.stdout.readline().strip())
+    assert "/refunds  [the origin turned it down]" in process.communicate()[1]
+
+
+def test_the_manual_s_profile_loads(user):
+    user.save({".config/holdgate/profiles/bot.yaml": recipe("sandbox.md", "Profiles")})
+    assert user.inside("echo $BOT_API_KEY", "--profile", "bot", env={"BOT_API_KEY": TOKEN}).startswith(
+        "holdgate-secret-"
+    )

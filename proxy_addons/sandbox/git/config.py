@@ -33,7 +33,7 @@ _MAY_CHANGE = {
     r"extensions\.(worktreeconfig|objectformat|refstorage|relativeworktrees)": _ANY,
 }
 _MAY_ADD = {r"(remote|submodule)\..+\.url": _URL}
-"""Not change: the user's next push would go to the command's choice of server."""
+"""Not change, or remove and add again: the user's next push would go to the command's choice of server."""
 
 
 def locate(url: str) -> tuple[str, str] | None:
@@ -90,7 +90,7 @@ class RepositoryConfig:
         if key == "core.worktree":
             places = [(self.folder / value).resolve() for value in values]
             return "modules" in self.folder.parts and all(self.tree in place.parents for place in places)
-        patterns = _MAY_CHANGE if key in present and values else _MAY_CHANGE | _MAY_ADD
+        patterns = _MAY_CHANGE if key in present else _MAY_CHANGE | _MAY_ADD
         return any(
             re.fullmatch(name, key) and all(re.fullmatch(pattern, value) for value in values)
             for name, pattern in patterns.items()
