@@ -1,9 +1,12 @@
 """What a pull request costs, with real git and gh."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
+from proxy_addons.model.request import Bytes
+from tests.forge import Forge
 from tests.lab.gateway import HOLDGATE
 from tests.lab.namespace import require
 from tests.lab.network import until
@@ -192,3 +195,19 @@ def test_a_pull_request_is_opened_even_if_its_command_is_never_repeated(dev_unde
     process.communicate("\n")
     assert json.loads(dev.gateway.cli("wait", draft, "--json").stdout)["outcome"] == "succeeded"
     assert until(lambda: github.pull)["url"] == URL
+
+
+def test_a_branch_is_new_only_if_the_origin_says_so(tmp_path):
+    forge = Forge(tmp_path)
+    forge.publish("HEAD:refs/heads/shared")
+    old = forge.id("HEAD")
+    forge.commit("Change", {"a": "1"})
+    honest, existing = forge.push("fix"), forge.push("shared")
+    as_if_new = replace(existing, body=Bytes(existing.body.data.replace(old.encode(), b"0" * 40, 1)))
+
+    def is_new(request):
+        return forge.examine(request)[0].findings.push.updates[0].is_new
+
+    assert (is_new(honest), is_new(as_if_new)) == (True, False)
+    forge.server = "closed"
+    assert not is_new(honest)
