@@ -43,7 +43,7 @@ def _in_words(update: RefUpdate) -> str:
         None: f"Update from {update.old[:12]} to {update.new[:12]}",
     }[update.move]
     if update.move is Move.CREATE and update.paths is not None and not update.gained:
-        return f"{what}, which another branch has"
+        return f"{what}, which adds no commit"
     counts = [_counted(update.gained, "commit")] * bool(update.gained)
     counts += [_counted(len(update.paths), "file")] if update.paths else []
     return ", ".join([what, *counts])

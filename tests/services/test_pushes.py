@@ -144,7 +144,7 @@ def test_a_new_branch_is_compared_with_the_other_branches(any_forge):
     forge.publish("HEAD~:refs/heads/main")
     assert verdict_on(forge, forge.push("agent/a"), RULES).rule.name == "own"
     assert dict(shown(forge, forge.push("agent/a")).facts)["agent/a"].startswith("New branch")
-    assert "which another branch has" in dict(shown(forge, forge.push("copy", "HEAD~")).facts)["copy"]
+    assert "adds no commit" in dict(shown(forge, forge.push("copy", "HEAD~")).facts)["copy"]
 
 
 def test_a_deletion_names_what_no_other_branch_has(any_forge):
@@ -159,6 +159,7 @@ def test_a_tag_shows_its_message_and_is_never_moved_quietly(forge):
     forge.git("tag", "-am", "First release", "v1")
     preview = shown(forge, forge.push("refs/tags/v1", "v1"))
     assert (subjects(preview.commits), preview.files, preview.warnings) == (["First release"], [], [])
+    assert "adds no commit" in dict(preview.facts)["refs/tags/v1"]
     forge.publish("HEAD:refs/tags/v1")
     forge.commit("Later", {"a": "1"})
     assert verdict_on(forge, forge.push("refs/tags/v1")).outcome == "held"

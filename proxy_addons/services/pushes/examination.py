@@ -102,7 +102,7 @@ def _update(
         history.move,
         sorted({change.path for each in comparisons for change in each.changes}) if known else None,
         _commits(repository, gained),
-        len(gained),
+        sum(entry.kind is Kind.COMMIT for entry in map(repository.find, gained) if entry),
         _commits(repository, history.lost or ()),
         None if history.lost is None else len(history.lost),
         history.is_new and history.move is Move.CREATE,
