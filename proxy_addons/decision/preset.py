@@ -9,6 +9,8 @@ from proxy_addons.formats.content import Content
 from proxy_addons.formats.readings import Reading
 from proxy_addons.model.findings import Move, RefUpdate
 from proxy_addons.model.request import Request
+from proxy_addons.policy import Policy
+from proxy_addons.policy.approvers import Quorum
 from proxy_addons.policy.runs import Run
 from proxy_addons.services import graphql
 from proxy_addons.services.catalogue import Meaning
@@ -25,7 +27,7 @@ _WORKFLOW = re.compile(
 )
 _MUTATIONS = {
     *("createPullRequest", "updatePullRequest", "markPullRequestReadyForReview", "convertPullRequestToDraft"),
-    *("addComment", "addPullRequestReviewThreadReply", "resolveReviewThread"),
+    *("addComment", "addPullRequestReviewThreadReply"),
     *("addLabelsToLabelable", "removeLabelsFromLabelable", "requestReviews", "requestReviewsByLogin"),
     *("addAssigneesToAssignable", "replaceActorsForAssignable"),
 }
@@ -33,6 +35,11 @@ _OF_PULL_REQUESTS = {"Repository", "PullRequest", "PullRequestReviewThread", "La
 _PULLS = r"(/api/v3)?/repos/[^/]+/[^/]+/pulls"
 _POSTED = re.compile(rf"{_PULLS}(/\d+/(comments(/\d+/replies)?|requested_reviewers))?")
 _PATCHED = re.compile(rf"{_PULLS}/\d+")
+
+
+def is_on(policy: Policy, run: Run) -> bool:
+    """An approver's option gives way when the policy comes to limit who approves."""
+    return bool(policy.preset or (run.plan.preset and policy.approvals.approvers == Quorum()))
 
 
 def is_routine(run: Run, content: Content, reading: Reading, meaning: Meaning) -> bool:
@@ -53,7 +60,8 @@ def is_routine(run: Run, content: Content, reading: Reading, meaning: Meaning) -
             return event == "pull_request" or (event == "push" and full_ref(branch) in run.branches)
     if reading.method == "PATCH" and _PATCHED.fullmatch(reading.path):
         return bool(content.body) and {*(content.body or ()), *content.query} <= {"title", "body"}
-    return reading.method == "POST" and bool(_POSTED.fullmatch(reading.path))
+    takes_an_issue = "issue" in {*(content.body or ()), *content.query}
+    return reading.method == "POST" and bool(_POSTED.fullmatch(reading.path)) and not takes_an_issue
 
 
 def branches_made(run: Run, request: Request) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from proxy_addons.decision.bounds import bounded
 from proxy_addons.decision.matching import RuleIndex, check_parsed, match_details, needs_body, sets_bounds
-from proxy_addons.decision.preset import is_routine
+from proxy_addons.decision.preset import is_on, is_routine
 from proxy_addons.formats.content import Content
 from proxy_addons.formats.readings import Reading, normal_path, readings
 from proxy_addons.formats.sizes import request_too_large
@@ -117,7 +117,7 @@ class Rulebook:
             and verdict.reason is Reason.HELD
             and is_routine(run, content, reading, meaning)
         ):
-            if run.plan.preset or self.policy.preset:
+            if is_on(self.policy, run):
                 return Verdict(Outcome.ALLOWED, Reason.PRESET, operation=meaning.operation)
             return replace(verdict, operation=replace(meaning.operation, routine_in=run.repository))
         return verdict

@@ -13,6 +13,7 @@ from proxy_addons.policy.runs import RunPlan
 from proxy_addons.sandbox.checkout import Checkout
 from proxy_addons.sandbox.errors import CannotSeal
 from proxy_addons.sandbox.gateway import GatewayInfo
+from proxy_addons.sandbox.git.origins import doubt_about
 from proxy_addons.sandbox.keys import find_keys
 from proxy_addons.sandbox.profiles import load_profile
 from proxy_addons.sandbox.scratch import Scratch
@@ -35,6 +36,11 @@ class Launch:
 
     def plan(self, preset: str | None) -> RunPlan:
         user, repository = user_name(), self.checkout.origin
+        if doubt := doubt_about(repository, self.checkout.project, self._scratch.state):
+            if preset:
+                raise CannotSeal(doubt)
+            self.caveats.append(doubt)
+            repository = None
         if preset and not repository:
             raise CannotSeal(f"The preset {preset} needs a repository with a remote, and there is none here.")
         if preset:

@@ -47,6 +47,8 @@ def arguments(content: Content) -> list[dict[str, Any]]:
 
     found = []
     for source, name, variables in [*_in_query(content), *_in_body(content)]:
+        if not isinstance(variables, dict | None):  # an origin may read them from text
+            raise Unreadable("its variables are not an object")
         document = _document(source, MOST_TOKENS)
         for operation in _chosen(document, name):
             values = _values(operation, variables)

@@ -10,6 +10,8 @@ from tests.clients.servers import git_backend, reply_json
 APP, OTHER = ({"nameWithOwner": name} for name in ("acme/app", "acme/other"))
 BUG = {"__typename": "Label", "id": "LA_1", "name": "bug", "repository": APP}
 RUNS = {"7": ("pull_request", "fix"), "8": ("push", "main"), "9": ("push", "fix")}
+RUNS |= {"5": ("pull_request", "merged"), "6": ("push", "v1")}
+TAGS = ("refs/tags/v1", "refs/tags/fixed")
 URL = "https://github.com/acme/app/pull/1"
 
 
@@ -27,7 +29,10 @@ class GitHub:
         if found := re.search(r"/actions/(?:runs|jobs)/(\d)\d*$", path):
             event, branch = RUNS[found[1]]
             run = {"id": int(found[1]), "run_id": int(found[1]), "workflow_id": 1, "name": "CI"}
+            run["pull_requests"] = [{"number": 1}] * (branch == "fix")
             return reply_json(visit, run | {"event": event, "head_branch": branch})
+        if start := path.partition("/git/matching-refs/")[2]:
+            return reply_json(visit, [{"ref": tag} for tag in TAGS if tag.startswith(f"refs/{start}")])
         return reply_json(visit, {"id": 1, "name": "CI"})
 
     def _graphql(self, asked):
@@ -60,6 +65,7 @@ class GitHub:
         repository |= {"label": BUG, "labels": {"nodes": [BUG]}}
         nodes = {"R_1": repository, "PR_1": self.pull, "LA_1": BUG}
         nodes["I_1"] = {"__typename": "Issue", "number": 2, "repository": APP}
+        nodes["TH_1"] = {"__typename": "PullRequestReviewThread", "repository": APP}
         nodes["PR_9"] = {"__typename": "PullRequest", "number": 9, "repository": OTHER}
         named = [nodes.get(name) for name in variables.get("ids", [])]
         return {"repository": repository, "viewer": {"login": "dev"}, "nodes": named}
