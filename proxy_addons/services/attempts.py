@@ -19,8 +19,12 @@ _KEY_FIELD = re.compile(
     rf'|(?:creator|updater)requestid|callerreference)(?:"\s*:\s*"|=|>))({_UUID})\b'.encode()
 )
 """Members that botocore's models mark as `idempotencyToken`, in JSON, a form or XML."""
-_UNORDERED_LISTS = (("api.vercel.com/*", "files", "file"), ("*/info/lfs/objects/batch", "objects", "oid"))
-"""Clients list these in whatever order they finish reading them: the URL, the list, and its items' key."""
+_UNORDERED_LISTS = (
+    ("api.vercel.com/*", "files", "file"),
+    ("*/info/lfs/objects/batch", "objects", "oid"),
+    ("*/info/lfs/objects/batch", "transfers", ""),
+)
+"""Clients list these in an order that changes from run to run: the URL, the list, and its items' key."""
 
 _INCIDENTAL = re.compile(
     r"(?:x-)?(?:ms-|amzn?-|amz-sdk-)?(?:client-)?(?:request|correlation|trace|span|invocation)-?id"
@@ -78,7 +82,7 @@ def lasting_json(target: Target, document: object) -> object:
     for place, name, key in _UNORDERED_LISTS:
         entries = document.get(name) if isinstance(document, dict) else None
         if isinstance(entries, list) and fnmatchcase(target.host + target.path, place):
-            entries.sort(key=lambda entry: str(entry.get(key)) if isinstance(entry, dict) else "")
+            entries.sort(key=lambda entry: str(entry.get(key)) if isinstance(entry, dict) else str(entry))
     return document
 
 

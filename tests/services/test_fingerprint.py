@@ -41,6 +41,10 @@ RERUNS = {
         ask("POST a.com/app.git/info/lfs/objects/batch", {"objects": [{"oid": it} for it in order]}, JSON)
         for order in ("ab", "ba")
     ],
+    "LFS adapters' order": [
+        ask("POST a.com/app.git/info/lfs/objects/batch", {"transfers": order}, JSON)
+        for order in (["basic", "ssh"], ["ssh", "basic"])
+    ],
     "trace": (post(traceparent="1"), post(traceparent="2")),
     "signed again": (signed("K", "1"), signed("K", "2")),
     "header order": (post(A="1", B="2"), post(b="2", a="1")),
