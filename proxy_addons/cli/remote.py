@@ -69,7 +69,7 @@ class Remote:
             )
         return answer
 
-    def items(self, *path: str, **query: object) -> Iterator[Any]:
+    def items(self, *path: str, **query: Any) -> Iterator[Any]:
         page: dict[str, Any] = {"next": None}
         while True:
             page = self.call("GET", *path, cursor=page["next"], **query)
