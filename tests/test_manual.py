@@ -68,3 +68,19 @@ def test_the_architecture_page_names_every_folder_and_addon():
     parts = [part.name + "/" * part.is_dir() for part in source.glob("[!_]*") if part.name != "py.typed"]
     addons = re.findall(r"addons\.addons\.\w+ import (.*)", (source / "server" / "chain.py").read_text())
     assert [name for name in parts + ", ".join(addons).split(", ") if f"`{name}`" not in page] == []
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    pages = [*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")]
+    broken = []
+    for page in pages:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
