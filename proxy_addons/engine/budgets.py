@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Protocol, Self
 from weakref import WeakValueDictionary
 
-from proxy_addons.engine.turns import Turns
+from proxy_addons.engine.turns import Rounds, Turns
 from proxy_addons.model.verdict import Reason, Stop, refuse
 from proxy_addons.policy.network import Budgets
 from proxy_addons.telemetry import metrics
@@ -96,12 +96,12 @@ class Socket(Protocol):
 class Share:
     """One agent's part of the process. It lasts as long as something refers to it."""
 
-    def __init__(self, shares: "Shares") -> None:
+    def __init__(self, shares: "Shares", agent: str) -> None:
         self.shares = shares
         self.connections = Meter("connections", shares.most_connections, "{:,} connections".format)
         self.memory = Meter("memory", shares.most_memory, lambda size: f"{size >> 20:,} MiB of buffers")
         self.spool = Meter("spool", shares.most_spooled, lambda size: f"{size >> 20:,} MiB of uploads")
-        self.turns = Turns()
+        self.turns = Turns(shares.rounds, agent)
         self.idle: dict[Socket, float] = {}
         """Connections with no request under way, and since when, oldest first."""
 
@@ -134,6 +134,7 @@ class Share:
 class Shares:
     def __init__(self, budgets: Callable[[], Budgets], spool_folder: Path) -> None:
         self.budgets, self.spool_folder = budgets, spool_folder
+        self.rounds = Rounds()
         self.descriptors = 0
         """How many are open for agents."""
         most, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -142,7 +143,7 @@ class Shares:
 
     def of(self, agent: str) -> Share:
         """A connection that has not said who it is counts under its address."""
-        return self._shares.get(agent) or self._shares.setdefault(agent, Share(self))
+        return self._shares.get(agent) or self._shares.setdefault(agent, Share(self, agent))
 
     def of_sends(self, agent: str) -> Share:
         """What the gateway sends for an agent is counted apart, so that no flood fails an approved draft."""

@@ -4,12 +4,14 @@ import random
 import threading
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from mitmproxy.proxy.layers.http._http1 import ReceiveBuffer
 
+from proxy_addons.engine import turns
 from proxy_addons.engine.budgets import Shares
 from proxy_addons.engine.http1 import _Chunks
 from proxy_addons.engine.spool import Spool
@@ -146,3 +148,12 @@ def test_a_spool_reads_from_anywhere(tmp_path_factory, size, offset, length):
 
     assert file.read(length) == body[offset : offset + length]
     assert b"".join(spool.chunks()) == body
+
+
+def test_turns_are_long_only_for_an_agent_that_has_been_alone(monkeypatch):
+    rounds, slices = turns.Rounds(), []
+    for now, agent in [(0, "a"), (1, "a"), (2, "b"), (3, "a"), (62, "a"), (64, "a"), (65, "b")]:
+        monkeypatch.setattr(turns, "time", SimpleNamespace(monotonic=lambda now=now: now))
+        slices.append(rounds.slice_for(agent))
+    long, short = turns.SLICE_ALONE, turns.SLICE
+    assert slices == [long, long, short, short, short, long, short]
