@@ -1,7 +1,12 @@
 import json
+import shutil
 
 import pytest
 
+from proxy_addons.sandbox.copies.folder import Place
+from proxy_addons.sandbox.git.program import Git
+from proxy_addons.sandbox.git.repository import Repository
+from proxy_addons.sandbox.git.shadow import Shadow
 from tests.lab.network import until
 
 COMMIT = "echo 2 > b; git add b; git commit -qm two"
@@ -171,3 +176,19 @@ def test_a_watched_file_can_be_released(dev):
     dev.save({".mcp.json": "{}"}, dev.folder)
     dev.inside("echo changed > .mcp.json", "--write", ".mcp.json")
     assert (dev.folder / ".mcp.json").read_text() == "changed\n"
+
+
+def test_a_folder_that_goes_while_it_is_being_copied_does_not_come_back(tmp_path, monkeypatch):
+    """Or git would believe that a finished rebase is still in progress."""
+    real, copy = tmp_path / ".git", tmp_path / "copy"
+    for folder in (real, copy):
+        folder.mkdir()
+    shadow = Shadow(Repository(tmp_path, real, real), copy, Git(None, tmp_path), ())
+    (copy / "rebase-merge").mkdir()
+    (copy / "rebase-merge/onto").write_text("a")
+    with monkeypatch.context() as during:
+        write = Place.write
+        during.setattr(Place, "write", lambda *given: (write(*given), shutil.rmtree(copy / "rebase-merge")))
+        shadow.keep_in_step()
+    shadow.keep_in_step(last=True)
+    assert [*real.iterdir(), *copy.iterdir()] == []

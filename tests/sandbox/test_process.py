@@ -29,7 +29,8 @@ def test_a_command_that_cannot_start_has_the_shell_s_status(user, command, statu
 def test_signals_reach_the_command(user):
     names = ("HUP", "INT", "QUIT", "USR1", "USR2", "WINCH")
     traps = "".join(f"trap 'echo {name}' {name}; " for name in names)
-    process = user.start(f"{traps} echo ready; while :; do sleep 0.02; done")
+    unignored = ("env", "--default-signal")  # the tests may have been started in the background
+    process = user.start(f"{traps} echo ready; while :; do sleep 0.02; done", prefix=unignored)
     assert process.stdout.readline() == "ready\n"
     for name in names:
         process.send_signal(signal.Signals[f"SIG{name}"])

@@ -30,6 +30,10 @@ class Mirror:
         self._copy_stamp: Stamp = None
         self._before = b""
 
+    @property
+    def is_absent(self) -> bool:
+        return self.is_in_step(None, None)
+
     def is_in_step(self, real: Stamp, copy: Stamp) -> bool:
         return real == self._real_stamp and copy == self._copy_stamp
 

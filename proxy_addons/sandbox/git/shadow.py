@@ -54,8 +54,11 @@ class Shadow:
     def keep_in_step(self, last: bool = False) -> bool:
         """Whether all of it is. A file waits while git outside has it locked, but not at the `last`."""
         real, copy = (dict(self._stamps(str(root), "")) for root in (self._repository.common, self.copy))
+        folders = {name for side in (real, copy) for name, stamp in side.items() if stamp == ()}
+        new = {name for name in folders if name not in self._mirrors or self._mirrors[name].is_absent}
         complete = True
-        for name in sorted({*real, *copy, *self._mirrors}, reverse=True):  # a folder's files before it
+        # A folder is made before its files, and removed after them.
+        for name in sorted(new) + sorted({*real, *copy, *self._mirrors} - new, reverse=True):
             if name.endswith(".lock") or (not last and (f"{name}.lock" in real or f"{name}.lock" in copy)):
                 continue
             mirror = self._mirrors.get(name) or self._mirrors.setdefault(name, self._mirror(name))
