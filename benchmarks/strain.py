@@ -17,7 +17,7 @@ import httpx
 from benchmarks.floods import BEGUN, FLOODS, GATHERING, HOST, Flood
 from benchmarks.proxies import content, loads
 from benchmarks.proxies.contenders import Proxy, holdgate
-from benchmarks.proxies.network import sealed
+from benchmarks.proxies.network import QUIET_HOST, sealed
 from proxy_addons.engine import reclaiming
 from tests.lab.postgres import Postgres
 
@@ -97,7 +97,7 @@ def _reads(proxy: Proxy, seconds: float) -> list[float]:
     with closing(
         http.client.HTTPSConnection("127.0.0.1", proxy.port, context=trust, source_address=source)
     ) as client:
-        client.set_tunnel(HOST)
+        client.set_tunnel(QUIET_HOST)
 
         def read(due: float) -> float:
             if (early := due - time.perf_counter()) > 0:

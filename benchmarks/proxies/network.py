@@ -1,4 +1,4 @@
-"""A network with no route out, holding a DNS server and nginx."""
+"""A network with no route out, holding a DNS server and the origins."""
 
 import os
 import signal
@@ -6,7 +6,7 @@ import socket
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
@@ -44,6 +44,18 @@ http {{
   server {{ listen 127.0.0.1:8099; default_type text/event-stream; return 200 "data: ok\\n\\n"; }}
 }}
 """
+QUIET_HOST, QUIET_ADDRESS = "docs.shop.com", "203.0.114.99"
+"""An nginx of its own, so that a flood's load on the first one is not taken for the gateway's."""
+QUIET_NGINX = """
+daemon off; user root; pid {work}/quiet.pid; error_log {work}/nginx.log; events {{}}
+http {{
+  access_log off; keepalive_requests 1000000; types {{ text/html html; }}
+  server {{
+    listen {address}:443 ssl; root {content};
+    ssl_protocols TLSv1.3; ssl_certificate {work}/quiet.pem; ssl_certificate_key {work}/quiet.pem;
+  }}
+}}
+"""
 
 
 @contextmanager
@@ -51,7 +63,9 @@ def sealed(content: Path) -> Iterator[Path]:
     """Gives a working folder, where `origin-ca.pem` is the root that nginx's certificate has."""
     namespace.seal()
     namespace.add_address(PUBLIC)
-    names.Names(PUBLIC).ttl = 300
+    namespace.add_address(QUIET_ADDRESS)
+    dns = names.Names(PUBLIC)
+    dns.ttl, dns.records[QUIET_HOST] = 300, [QUIET_ADDRESS]
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         work.chmod(0o777)  # Squid gives up root
@@ -62,12 +76,15 @@ def sealed(content: Path) -> Iterator[Path]:
         authority = Authority.load(generate())
         key = authority.leaf_key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
         (work / "origin-ca.pem").write_bytes(authority.pem)
-        (work / "origin.pem").write_bytes(key + authority.issue("www.shop.com").public_bytes(Encoding.PEM))
-        (work / "models.pem").write_bytes(key + authority.issue(MODELS).public_bytes(Encoding.PEM))
-        (work / "nginx.conf").write_text(
-            NGINX.format(work=work, content=content, address=PUBLIC, models=MODELS)
-        )
-        with server(["nginx", "-c", work / "nginx.conf"], (PUBLIC, 443), work / "nginx.out"):
+        for file, host in {"origin": "www.shop.com", "models": MODELS, "quiet": QUIET_HOST}.items():
+            (work / f"{file}.pem").write_bytes(key + authority.issue(host).public_bytes(Encoding.PEM))
+        with ExitStack() as running:
+            for address, template in {PUBLIC: NGINX, QUIET_ADDRESS: QUIET_NGINX}.items():
+                settings = work / f"{address}.conf"
+                settings.write_text(
+                    template.format(work=work, content=content, address=address, models=MODELS)
+                )
+                running.enter_context(server(["nginx", "-c", settings], (address, 443), work / "nginx.out"))
             yield work
 
 
