@@ -28,6 +28,7 @@ RACES = {
     "connections": (loads.new_connections, ALL),
     "both-ends": (loads.new_at_both_ends, ALL),
     "download": (loads.download, ALL),
+    "download-http2": (loads.download_http2, ALL),
     "model-call": (loads.model_call, ALL),
     "first-token": (loads.first_token, ALL),
     "git": (loads.git_clone, ALL),
@@ -39,7 +40,7 @@ RACES = {
 CHARTED = {
     ("kept-alive", "CPU ms"): "Kept-alive 1 KB request: CPU ms",
     ("connections", "CPU ms"): "New connection: CPU ms",
-    ("download", "CPU s"): "200 MB download: CPU s",
+    ("download-http2", "CPU s"): "200 MB download: CPU s",
     ("git", "wall s"): "git clone: wall s",
     ("pip", "wall s"): "pip install: wall s",
     ("npm", "wall s"): "npm install: wall s",

@@ -40,11 +40,17 @@ def new_at_both_ends(proxy: Proxy) -> Figures:
     return requests(proxy, 400, "-c", "4", "-disable-keepalive", url=f"{URL}/once/page.html")
 
 
-def download(proxy: Proxy) -> Figures:
+def download(proxy: Proxy, version: str = "--http1.1") -> Figures:
+    curl = ("curl", "-sf", version, "-o", os.devnull, "-w", "%{size_download}")
     with _measured(proxy) as figures:
-        size = run(proxy, "curl", "-sf", "-o", os.devnull, "-w", "%{size_download}", f"{URL}/files/200MB.bin")
+        size = run(proxy, *curl, f"{URL}/files/200MB.bin")
     assert size == "200000000"
     return figures | {"peak MB": proxy.megabytes()}
+
+
+def download_http2(proxy: Proxy) -> Figures:
+    """Squid has no HTTP/2, so through it curl falls back."""
+    return download(proxy, "--http2")
 
 
 def model_call(proxy: Proxy) -> Figures:
