@@ -41,6 +41,3 @@ class Filter:
         if self.until is not None:
             conditions.append(at < self.until)
         return sa.and_(sa.true(), *conditions)
-
-
-EVERYTHING = Filter()
