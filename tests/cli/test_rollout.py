@@ -2,6 +2,7 @@
 
 import json
 
+from tests.lab.network import until
 from tests.lab.shop import API, OTHER, RULES, WWW
 
 TOKEN = "ghp_" + "k3Jx9Qm2Lp4Z" * 3
@@ -37,4 +38,5 @@ def test_observe_learn_replay_enforce(gateway, lab):
     assert (later, len(lab.writes), gate.metric("holdgate_observing")) == ([None, "held", "write"], 1, 0)
 
     (strict := gate.folder / "strict.yaml").write_text("version: 1\nnetwork: {deny: www.other.com}")
-    assert "reads of www.other.com" in gate.cli("policy", "replay", str(strict)).stdout
+    # Reads are stored in the background.
+    until(lambda: "reads of www.other.com" in gate.cli("policy", "replay", str(strict)).stdout, 60)
