@@ -14,6 +14,13 @@ def rows(page):
     return page.locator(".rows > li")
 
 
+def answers_stored(gate, agent):
+    """They are stored in the background, together with the hosts that were read."""
+    return [it["status"] for it in gate.api("GET", f"/activity?agent={agent.name}").json()["items"]].count(
+        200
+    )
+
+
 def test_granted_writes_and_ended_grants_stay_on_record(gate, agent, page, lab):
     hold = agent.refund(1).hold
     show(page, 1)
@@ -23,6 +30,7 @@ def test_granted_writes_and_ended_grants_stay_on_record(gate, agent, page, lab):
     until(lambda: lab.writes)
     assert [agent.refund(order).status for order in (2, 3, 4)] == [200, 200, 428]
     gate.approve(agent.refund(4).hold, "--uses", "5")
+    until(lambda: answers_stored(gate, agent) == 4)
 
     page.goto(f"{gate.admin_url}/activity?agent={agent.name}")
     expect(rows(page).locator(".chip")).to_have_text(["sent 200", "granted 200", "granted 200", "sent 200"])
@@ -142,6 +150,7 @@ def test_history_is_in_the_order_of_the_decisions(gate, agent, page):
 def test_an_agent_s_day_can_be_searched(gate, agent, page):
     agent.send(f"{OTHER}/a"), agent.send(f"{OTHER}/b")
     agent.send(f"{API}/notes", "-d", "a=1"), agent.send(f"{WWW}/100%25", "-d", "a=1"), agent.refund(1)
+    until(lambda: answers_stored(gate, agent))
     page.get_by_role("link", name="Activity").click()
     page.locator(".tabs").get_by_role("link", name=agent.name, exact=True).click()
     expect(rows(page).locator(".chip")).to_have_text(["held", "refused", "allowed 200"])
