@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from mitmproxy import connection
 
+from proxy_addons.addons.identity import credentials_of
 from proxy_addons.agent_api.runs import is_about_own_run
 from proxy_addons.decision.preset import branches_made
 from proxy_addons.engine.flow import Flow, Source
@@ -65,9 +66,7 @@ class Runs:
         """A connection that has asked about its run stays that run's, whatever its later requests say."""
         if password := self._introduced.get(flow.client_conn):
             return password
-        tunnel = flow.arrival.tunnel
-        given = tunnel.proxy_authorization if tunnel else flow.arrival.headers.get("proxy-authorization")
-        name, _, password = (read_basic(given) or "").partition(":")
+        name, _, password = (read_basic(credentials_of(flow)) or "").partition(":")
         return password if name == RUN_LOGIN else None
 
     async def _recognise(self, flow: Flow, password: str) -> bool:

@@ -90,11 +90,8 @@ def admit(verdict: Verdict, facts: Facts, settings: Approvals) -> Ruling:
 
 def rated_rules(verdict: Verdict) -> list[Rule]:
     """The rules that count this write against their rate. A tool's call has one for each of its steps."""
-    return [each.rule for each in _per_request(verdict) if each.allowed and each.rule and each.rule.rate]
-
-
-def _per_request(verdict: Verdict) -> list[Verdict]:
-    return [step.verdict for step in verdict.steps] or [verdict]
+    verdicts = [step.verdict for step in verdict.steps] or [verdict]
+    return [each.rule for each in verdicts if each.allowed and each.rule and each.rule.rate]
 
 
 def _fate(twin: Draft, now: float, settings: Approvals) -> NextAction | None:
@@ -149,15 +146,9 @@ def _grant(verdict: Verdict, facts: Facts) -> Grant | None:
     if verdict.reason in BEYOND_GRANTS and not is_part:
         return None
     suspects = set(facts.exposure.evidence.destinations if facts.exposure.evidence else ())
-    contested = any(map(_may_need_others, _per_request(verdict)))
-    for grant in (it for it in facts.grants if it.for_retry or not (contested or is_part)):
+    for grant in (it for it in facts.grants if it.for_retry or not is_part):
         # An upload that was approved after the mark was approved in sight of it.
         trusted = not facts.mark or (grant.for_retry and grant.created_at > facts.mark.created_at)
         if trusted and suspects.issubset(facts.shown.get(grant.id, ())) and covers(grant, verdict):
             return grant
     return None
-
-
-def _may_need_others(verdict: Verdict) -> bool:
-    """Read another way, the request would be for other people to approve."""
-    return len({rule and rule.approvers for rule in (verdict.rule, *verdict.rivals)}) > 1
